@@ -1,0 +1,29 @@
+"""Failures that keep expects. Each message names the cause and the next step."""
+
+
+class KeepError(Exception):
+    """The base of every error that keep raises on purpose."""
+
+
+class BadInput(KeepError):
+    """An argument, a setting or a file that keep cannot use as it is."""
+
+
+class NotFound(KeepError):
+    """No such note, version, prompt or file, as far as the caller may know."""
+
+
+class StoreError(KeepError):
+    """The store cannot be opened, read or written."""
+
+
+class Unavailable(KeepError):
+    """A model or service cannot answer now. Jobs wait and try again; search uses keywords."""
+
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class Refused(Unavailable):
+    """Trying again will not help until the user acts: a bad key, a spent quota, a wrong model."""

@@ -1,0 +1,221 @@
+"""The values that pass between keep's layers."""
+
+import hashlib
+from dataclasses import dataclass, field
+from datetime import date
+from enum import StrEnum
+from typing import Any, Literal
+
+Tags = dict[str, list[str]]
+Lines = tuple[int, int]
+"""First and last line, counted from 1."""
+
+OWNER = "owner"
+NOBODY = "nobody"
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Whose memory this is, and who is listening.
+
+    The audience is `owner`, `guest:CHANNEL:ID`, `group:CHANNEL:ID` or `nobody`. The owner sees
+    all of the agent's notes; any other audience sees its own alone, and `nobody` has none.
+    """
+
+    agent: str = "main"
+    audience: str = OWNER
+
+    @property
+    def is_owner(self) -> bool:
+        return self.audience == OWNER
+
+
+class Kind(StrEnum):
+    NOTE = "note"
+    FILE = "file"
+    INTENTIONS = "intentions"
+    MESSAGE = "message"
+    # The rest are derived, and cite their evidence.
+    PART = "part"
+    COMMITMENT = "commitment"
+    INSIGHT = "insight"
+    CONCLUSION = "conclusion"
+    SKILL = "skill"
+    PLAYBOOK = "playbook"
+
+
+SOURCE_KINDS = frozenset({Kind.NOTE, Kind.FILE, Kind.INTENTIONS, Kind.MESSAGE})
+
+
+class State(StrEnum):
+    """Only live notes are searched. The others stay in history."""
+
+    LIVE = "live"
+    DELETED = "deleted"
+    SUPERSEDED = "superseded"
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A note, or some lines of it, that a derived note rests on."""
+
+    id: str
+    lines: Lines | None = None
+
+
+@dataclass(frozen=True)
+class Note:
+    pk: int
+    id: str
+    scope: Scope
+    kind: Kind
+    state: State
+    text: str
+    tags: Tags
+    version: int
+    date: date
+    """The local day that the note is about."""
+    created_at: float
+    updated_at: float
+    thread: str | None
+    """Notes of one thread (a session's messages) are each other's neighbours, in order of `pk`."""
+    data: dict[str, Any]
+    """What is particular to the kind, such as a skill's counters. Not versioned."""
+
+    def tag(self, key: str) -> str | None:
+        return self.tags[key][0] if key in self.tags else None
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A note to be written. With no id it is named after its text."""
+
+    text: str
+    id: str | None = None
+    kind: Kind = Kind.NOTE
+    tags: Tags = field(default_factory=dict)
+    """Set by the user: replaces the values of these keys, and outlives later drafts."""
+    found_tags: Tags = field(default_factory=dict)
+    """Found by keep (front matter, classification): each draft replaces all of them."""
+    date: date | None = None
+    at: float | None = None
+    thread: str | None = None
+    data: dict[str, Any] | None = None
+    evidence: tuple[Evidence, ...] = ()
+
+
+@dataclass(frozen=True)
+class Version:
+    offset: int
+    """0 is the current version and 1 the one before, as in `ID@V{1}`."""
+    text: str
+    tags: Tags
+    at: float
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Which notes to consider. All conditions must hold."""
+
+    kinds: frozenset[Kind] | None = None
+    tags: Tags = field(default_factory=dict)
+    """Every listed value is required; a key with no values must merely be there."""
+    since: date | None = None
+    until: date | None = None
+    """Exclusive."""
+    prefix: str | None = None
+    thread: str | None = None
+    states: frozenset[State] = frozenset({State.LIVE})
+
+
+@dataclass(frozen=True)
+class Hit:
+    """An excerpt that answers a query: one passage, or several adjacent ones."""
+
+    id: str
+    text: str
+    date: date
+    lines: Lines
+    tags: Tags
+    score: float
+    kind: Kind
+    heading: str = ""
+    why: dict[str, float] = field(default_factory=dict)
+    """The signals that add up to the score, by name."""
+
+
+@dataclass(frozen=True)
+class Peer:
+    """Someone who speaks: `owner`, `guest:CHANNEL:ID` or `agent:ID`."""
+
+    id: str
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Message:
+    key: str
+    """The same each time this message is delivered, by a hook or from a transcript."""
+    role: Literal["user", "assistant"]
+    sender: Peer
+    text: str
+    """The speaker's own words, with no platform metadata."""
+    at: float
+    metadata: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One tool call. `ok` is None when its result says nothing either way."""
+
+    tool: str
+    arguments: dict[str, Any]
+    ok: bool | None
+    result: str = ""
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One exchange with an agent, in no host's terms. Retries share the id."""
+
+    id: str
+    scope: Scope
+    session: str
+    at: float
+    prompt: str = ""
+    sender: Peer = Peer(OWNER)
+    channel: str = ""
+    trigger: str = "user"
+    """`user`, `cron`, `heartbeat`, `subagent`, or `system` for the host's own prompts."""
+    parent: str | None = None
+    """The session that started this subagent."""
+
+    # Known as the turn begins.
+    previous: str = ""
+    """The exchange before this one, for follow-ups such as "and the second one?"."""
+    live_since: float | None = None
+    """The session's messages from this time on are still in the model's context."""
+    shown_files: tuple[str, ...] = ()
+    """Absolute paths of the files that the host has put in the prompt whole."""
+
+    # Known as it ends.
+    messages: tuple[Message, ...] = ()
+    steps: tuple[Step, ...] = ()
+    model_failed: bool = False
+
+
+class Outcome(StrEnum):
+    UNKNOWN = "unknown"
+    SUCCESS = "success"
+    FAILURE = "failure"
+    CORRECTED = "corrected"
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def estimate_tokens(text: str) -> int:
+    """About four ASCII characters make a token, and so does one Chinese character."""
+    extra_bytes = len(text.encode()) - len(text)
+    return -(-(len(text) + extra_bytes * 3 // 2) // 4)
