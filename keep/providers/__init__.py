@@ -1,0 +1,1 @@
+"""Embedding and language models, on this machine or behind an API."""
