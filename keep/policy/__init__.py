@@ -1,0 +1,1 @@
+"""What may be written: masking of secrets, classification, and the rules that judge a text."""
