@@ -101,6 +101,10 @@ def expand(path: str | os.PathLike[str], env: Mapping[str, str]) -> Path:
     return home_dir(env) / rest if first == "~" else Path(path)
 
 
+def store_dir(env: Mapping[str, str]) -> Path:
+    return expand(env.get("KEEP_STORE_PATH") or "~/.keep", env).absolute()
+
+
 def host_dir(env: Mapping[str, str]) -> Path:
     """OpenClaw's state folder."""
     if state := env.get("OPENCLAW_STATE_DIR"):
@@ -128,7 +132,7 @@ def dig(table: Any, *keys: str) -> Any:
 def load_settings(store: Path, env: Mapping[str, str]) -> Settings:
     from_file = _read_table(store / SETTINGS_FILE, tomllib.loads)
     from_plugin = dig(host_config(env), "plugins", "entries", "keep", "config") or {}
-    from_env = {name: env[key] for name in known(Settings) if env.get(key := f"KEEP_{name.upper()}")}
+    from_env = {name: env.get(f"KEEP_{name.upper()}") or None for name in known(Settings)}
     values: dict[str, Any] = {}
     learning: dict[str, Any] = {}
     for origin, table in (

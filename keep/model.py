@@ -1,8 +1,8 @@
 """The values that pass between keep's layers."""
 
+import datetime
 import hashlib
 from dataclasses import dataclass, field
-from datetime import date
 from enum import StrEnum
 from typing import Any, Literal
 
@@ -64,6 +64,22 @@ class Evidence:
 
 
 @dataclass(frozen=True)
+class Version:
+    offset: int
+    """0 is the current version and 1 the one before, as in `ID@V{1}`."""
+    text: str
+    user_tags: Tags
+    found_tags: Tags
+    at: float
+    undo: int | None = None
+    """The number of the version that `revert` steps back to. The first is number 1."""
+
+    @property
+    def tags(self) -> Tags:
+        return self.found_tags | self.user_tags
+
+
+@dataclass(frozen=True)
 class Note:
     pk: int
     id: str
@@ -73,7 +89,7 @@ class Note:
     text: str
     tags: Tags
     version: int
-    date: date
+    date: datetime.date
     """The local day that the note is about."""
     created_at: float
     updated_at: float
@@ -81,6 +97,17 @@ class Note:
     """Notes of one thread (a session's messages) are each other's neighbours, in order of `pk`."""
     data: dict[str, Any]
     """What is particular to the kind, such as a skill's counters. Not versioned."""
+    user_tags: Tags
+    """Those of `tags` that a user set."""
+    undo: int | None = None
+
+    @property
+    def found_tags(self) -> Tags:
+        return {key: values for key, values in self.tags.items() if key not in self.user_tags}
+
+    @property
+    def current(self) -> Version:
+        return Version(0, self.text, self.user_tags, self.found_tags, self.updated_at, self.undo)
 
     def tag(self, key: str) -> str | None:
         return self.tags[key][0] if key in self.tags else None
@@ -97,20 +124,11 @@ class Draft:
     """Set by the user: replaces the values of these keys, and outlives later drafts."""
     found_tags: Tags = field(default_factory=dict)
     """Found by keep (front matter, classification): each draft replaces all of them."""
-    date: date | None = None
+    date: datetime.date | None = None
     at: float | None = None
     thread: str | None = None
     data: dict[str, Any] | None = None
     evidence: tuple[Evidence, ...] = ()
-
-
-@dataclass(frozen=True)
-class Version:
-    offset: int
-    """0 is the current version and 1 the one before, as in `ID@V{1}`."""
-    text: str
-    tags: Tags
-    at: float
 
 
 @dataclass(frozen=True)
@@ -120,8 +138,8 @@ class Filter:
     kinds: frozenset[Kind] | None = None
     tags: Tags = field(default_factory=dict)
     """Every listed value is required; a key with no values must merely be there."""
-    since: date | None = None
-    until: date | None = None
+    since: datetime.date | None = None
+    until: datetime.date | None = None
     """Exclusive."""
     prefix: str | None = None
     thread: str | None = None
@@ -134,7 +152,7 @@ class Hit:
 
     id: str
     text: str
-    date: date
+    date: datetime.date
     lines: Lines
     tags: Tags
     score: float
@@ -142,6 +160,21 @@ class Hit:
     heading: str = ""
     why: dict[str, float] = field(default_factory=dict)
     """The signals that add up to the score, by name."""
+
+
+@dataclass(frozen=True)
+class Item:
+    """A candidate for the block."""
+
+    section: str
+    id: str
+    text: str
+    label: str
+    """Where it comes from, as the agent reads it: a file and its lines, a speaker, an id."""
+    date: datetime.date
+    value: float
+    """From 0 to 1: how much the turn stands to gain from it."""
+    why: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -209,6 +242,51 @@ class Outcome(StrEnum):
     SUCCESS = "success"
     FAILURE = "failure"
     CORRECTED = "corrected"
+
+
+@dataclass(frozen=True)
+class LoggedItem:
+    """An item that was offered to a turn."""
+
+    section: str
+    id: str
+    tokens: int
+    value: float
+    why: dict[str, float]
+    injected: bool
+    used: bool = False
+
+
+@dataclass(frozen=True)
+class LoggedTurn:
+    """A turn as the log holds it. Its texts are masked and cut short."""
+
+    pk: int
+    id: str
+    scope: Scope
+    session: str
+    parent: str | None
+    channel: str
+    trigger: str
+    sender: str
+    at: float
+    ended_at: float | None
+    prompt: str
+    reply: str
+    steps: tuple[Step, ...]
+    outcome: Outcome
+    block: str
+    tokens: int
+    warning: str | None
+
+
+@dataclass(frozen=True)
+class Event:
+    pk: int
+    type: str
+    at: float
+    turn: str | None
+    data: dict[str, Any]
 
 
 def digest(text: str) -> str:

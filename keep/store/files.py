@@ -1,0 +1,39 @@
+"""How each file looked when it was last read."""
+
+import os
+from typing import NamedTuple
+
+from keep.model import Scope
+from keep.store.database import Database
+
+
+class Seen(NamedTuple):
+    stamp: str
+    digest: str = ""
+    problem: str = ""
+
+
+def under(db: Database, scope: Scope, root: str = "") -> dict[str, Seen]:
+    """By path: the file `root`, or all that the folder `root` holds."""
+    path = os.fsencode(root).rstrip(b"/")
+    rows = db.all(
+        "SELECT path, stamp, digest, problem FROM files WHERE agent = ? AND audience = ?"
+        " AND path >= ?3 AND path < ?5 AND (path = ?3 OR path > ?4)",
+        (scope.agent, scope.audience, path, path + b"/", path + b"0"),  # "0" follows "/"
+    )
+    return {os.fsdecode(row[0]): Seen(*row[1:]) for row in rows}
+
+
+def with_digest(db: Database, scope: Scope, digest: str) -> list[str]:
+    sql = "SELECT path FROM files WHERE digest = ? AND agent = ? AND audience = ?"
+    return [os.fsdecode(row[0]) for row in db.all(sql, (digest, scope.agent, scope.audience))]
+
+
+def save(db: Database, scope: Scope, path: str, seen: Seen) -> None:
+    row = (scope.agent, scope.audience, os.fsencode(path), *seen)
+    db.run("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)", row)
+
+
+def remove(db: Database, scope: Scope, path: str) -> None:
+    sql = "DELETE FROM files WHERE agent = ? AND audience = ? AND path = ?"
+    db.run(sql, (scope.agent, scope.audience, os.fsencode(path)))

@@ -1,0 +1,50 @@
+"""What each derived note rests on."""
+
+from collections.abc import Iterable
+
+from keep.model import Evidence, Filter, Note, Scope
+from keep.store import notes
+from keep.store.database import Database
+
+
+def replace(db: Database, note: Note, evidence: Iterable[Evidence]) -> None:
+    db.run("DELETE FROM links WHERE note = ?", (note.pk,))
+    add(db, note, evidence)
+
+
+def add(db: Database, note: Note, evidence: Iterable[Evidence]) -> None:
+    """Evidence that the note's own scope cannot see is left out."""
+    sql, params = notes.matching(note.scope, notes.ANY_STATE)
+    db.many(
+        f"INSERT INTO links SELECT ?, pk, ?, ? FROM notes n WHERE id = ? AND {sql}"
+        " ORDER BY n.agent != ?, n.audience != ? LIMIT 1",
+        (
+            (note.pk, *(lines or (None, None)), id, *params, note.scope.agent, note.scope.audience)
+            for id, lines in dict.fromkeys((item.id, item.lines) for item in evidence)
+        ),
+    )
+
+
+def remove(db: Database, note: Note, source: Note) -> None:
+    db.run("DELETE FROM links WHERE note = ? AND source = ?", (note.pk, source.pk))
+
+
+def evidence(db: Database, scope: Scope, note: Note) -> list[Evidence]:
+    sql, params = notes.matching(scope, notes.ANY_STATE)
+    rows = db.all(
+        "SELECT n.id, first_line, last_line FROM links JOIN notes n ON n.pk = source"
+        f" WHERE note = ? AND {sql} ORDER BY links.rowid",
+        [note.pk, *params],
+    )
+    return [Evidence(id, None if first is None else (first, last)) for id, first, last in rows]
+
+
+def derived(db: Database, scope: Scope, source: Note, where: Filter = Filter()) -> list[Note]:
+    """The notes that cite this one, oldest first."""
+    sql, params = notes.matching(scope, where)
+    rows = db.all(
+        f"SELECT note FROM links CROSS JOIN notes n ON n.pk = note WHERE source = ? AND {sql}",
+        [source.pk, *params],
+    )
+    found = notes.by_pks(db, scope, (row[0] for row in rows)) if rows else {}
+    return [found[pk] for pk in sorted(found)]

@@ -1,0 +1,205 @@
+"""Notes and their tags, and the one rule of who may see them."""
+
+import json
+import sqlite3
+from collections.abc import Collection, Iterable
+from datetime import date
+from typing import Any
+
+from keep.model import NOBODY, OWNER, Filter, Kind, Note, Scope, State, Tags
+from keep.store import state
+from keep.store.database import Database
+
+Clause = tuple[str, list[Any]]
+ANY_STATE = Filter(states=frozenset(State))
+ORDERS = {
+    "updated": "n.updated_at DESC, n.pk DESC",
+    "created": "n.created_at DESC, n.pk DESC",
+    "date": "n.date DESC, n.updated_at DESC",
+    "id": "n.id",
+}
+
+
+def within(scope: Scope, alias: str) -> Clause:
+    """The rows, of any table with a scope, that belong to this agent and that its audience sees."""
+    if scope.is_owner:
+        return f"{alias}.agent = ?", [scope.agent]
+    if scope.audience == NOBODY:
+        return "0", []
+    return f"{alias}.agent = ? AND {alias}.audience = ?", [scope.agent, scope.audience]
+
+
+def matching(scope: Scope, where: Filter = Filter()) -> Clause:
+    """The condition on `notes n`. Other agents' notes count only where the user has shared them."""
+    sql, params = within(scope, "n")
+    if scope.is_owner:
+        shared = "SELECT note FROM tags WHERE key = 'share' AND value IN (?, 'all') AND NOT found"
+        sql = f"({sql} OR n.audience = '{OWNER}' AND n.pk IN ({shared}))"
+        params.append(scope.agent)
+    clauses = [(sql, params), _among("n.state", where.states)]
+    if where.kinds is not None:
+        clauses.append(_among("n.kind", where.kinds))
+    tagged = "n.pk IN (SELECT note FROM tags WHERE key = ?"
+    for key, values in where.tags.items():
+        wanted = [(f"{tagged} AND value = ?)", [key, value]) for value in values]
+        clauses += wanted or [(f"{tagged})", [key])]
+    optional = {
+        "n.date >= ?": where.since,
+        "n.date < ?": where.until,
+        "instr(n.id, ?) = 1": where.prefix,
+        "n.thread = ?": where.thread,
+    }
+    clauses += [(test, [str(value)]) for test, value in optional.items() if value is not None]
+    return " AND ".join(test for test, _ in clauses), [p for _, values in clauses for p in values]
+
+
+def get(db: Database, scope: Scope, id: str, where: Filter = ANY_STATE) -> Note | None:
+    """The note of this id, in any state. The scope's own comes before one that it merely sees."""
+    tail = "AND n.id = ? ORDER BY n.agent != ?, n.audience != ? LIMIT 1"
+    return next(iter(_load(db, scope, where, tail, id, scope.agent, scope.audience)), None)
+
+
+def own(db: Database, scope: Scope, id: str) -> Note | None:
+    note = get(db, scope, id)
+    return note if note and note.scope == scope else None
+
+
+def select(
+    db: Database,
+    scope: Scope,
+    where: Filter = Filter(),
+    limit: int | None = None,
+    order: str = "updated",
+    offset: int = 0,
+) -> list[Note]:
+    # Sorted by key first, so that only the texts that are wanted get read.
+    sql, params = matching(scope, where)
+    with db.snapshot():
+        rows = db.all(
+            f"SELECT pk FROM notes n WHERE {sql} ORDER BY {ORDERS[order]} LIMIT ? OFFSET ?",
+            [*params, -1 if limit is None else limit, offset],
+        )
+        found = by_pks(db, scope, [row[0] for row in rows])
+    return [found[row[0]] for row in rows]
+
+
+def by_pks(db: Database, scope: Scope, pks: Iterable[int]) -> dict[int, Note]:
+    tail = "AND n.pk IN (SELECT value FROM json_each(?))"
+    return {note.pk: note for note in _load(db, scope, ANY_STATE, tail, json.dumps(list(pks)))}
+
+
+def tags_of(db: Database, scope: Scope, pks: Iterable[int]) -> dict[int, Tags]:
+    sql, params = matching(scope, ANY_STATE)
+    rows = db.all(
+        f"SELECT n.pk, {_TAGS} FROM json_each(?) j CROSS JOIN notes n ON n.pk = j.value"
+        f" WHERE {sql}",
+        [json.dumps(list(pks)), *params],
+    )
+    return {row["pk"]: _tags(row)[0] for row in rows}
+
+
+def count(db: Database, scope: Scope, where: Filter = Filter()) -> dict[Kind, int]:
+    sql, params = matching(scope, where)
+    rows = db.all(f"SELECT kind, count(*) FROM notes n WHERE {sql} GROUP BY kind", params)
+    return {Kind(kind): number for kind, number in rows}
+
+
+def agents(db: Database) -> list[str]:
+    """For work on the whole store, which then reads as each agent's owner."""
+    return [row[0] for row in db.all("SELECT DISTINCT agent FROM notes ORDER BY 1")]
+
+
+def generation(db: Database) -> int:
+    """Rises with every change to a note."""
+    return int(state.get(db, "generation", 0))
+
+
+def erasures(db: Database) -> int:
+    """Rises when rows are really deleted, after which no cache of them holds."""
+    return int(state.get(db, "erasures", 0))
+
+
+def save(db: Database, note: Note) -> int:
+    """Insert the note (pk 0) or overwrite it, and give its pk. Only the Writer calls this."""
+    row = {
+        "pk": note.pk or None,
+        "agent": note.scope.agent,
+        "audience": note.scope.audience,
+        "id": note.id,
+        "kind": note.kind,
+        "state": note.state,
+        "version": note.version,
+        "undo": note.undo,
+        "date": note.date.isoformat(),
+        "created_at": note.created_at,
+        "updated_at": note.updated_at,
+        "thread": note.thread,
+        "changed": state.bump(db, "generation"),
+        "data": json.dumps(note.data, ensure_ascii=False),
+        "text": note.text,
+    }
+    pk: int = db.value(
+        f"INSERT INTO notes ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+        f" ON CONFLICT (pk) DO UPDATE SET {', '.join(f'{c} = excluded.{c}' for c in [*row][1:])}"
+        " RETURNING pk",
+        list(row.values()),
+    )
+    pairs = [(key, value) for key, values in note.tags.items() for value in values]
+    db.run("DELETE FROM tags WHERE note = ?", (pk,))
+    db.many(
+        "INSERT INTO tags VALUES (?, ?, ?, ?, ?)",
+        ((pk, i, key, value, key not in note.user_tags) for i, (key, value) in enumerate(pairs)),
+    )
+    return pk
+
+
+def erase(db: Database, pks: Iterable[int]) -> None:
+    db.many("DELETE FROM notes WHERE pk = ?", ((pk,) for pk in pks))
+    state.bump(db, "generation")
+    state.bump(db, "erasures")
+
+
+_TAGS = (
+    "(SELECT json_group_array(json_array(key, value, found)) FROM tags WHERE note = n.pk) AS tags"
+)
+
+
+def _among(column: str, values: Collection[str]) -> Clause:
+    return f"{column} IN ({', '.join('?' * len(values))})", sorted(values)
+
+
+def _tags(row: sqlite3.Row) -> tuple[Tags, Tags]:
+    tags: Tags = {}
+    user_tags: Tags = {}
+    for key, value, found in json.loads(row["tags"]):
+        tags.setdefault(key, []).append(value)
+        if not found:
+            user_tags[key] = tags[key]
+    return tags, user_tags
+
+
+def _load(db: Database, scope: Scope, where: Filter, tail: str, *values: Any) -> list[Note]:
+    sql, params = matching(scope, where)
+    rows = db.all(f"SELECT n.*, {_TAGS} FROM notes n WHERE {sql} {tail}", [*params, *values])
+    return [_note(row) for row in rows]
+
+
+def _note(row: sqlite3.Row) -> Note:
+    tags, user_tags = _tags(row)
+    return Note(
+        pk=row["pk"],
+        id=row["id"],
+        scope=Scope(row["agent"], row["audience"]),
+        kind=Kind(row["kind"]),
+        state=State(row["state"]),
+        text=row["text"],
+        tags=tags,
+        version=row["version"],
+        date=date.fromisoformat(row["date"]),
+        created_at=row["created_at"],
+        updated_at=row["updated_at"],
+        thread=row["thread"],
+        data=json.loads(row["data"]),
+        user_tags=user_tags,
+        undo=row["undo"],
+    )

@@ -1,0 +1,24 @@
+"""Salted hashes of what was forgotten."""
+
+import time
+from typing import NamedTuple
+
+from keep.model import Scope
+from keep.store.database import Database
+
+
+class Tombstone(NamedTuple):
+    kind: str
+    hash: str
+    size: int
+    at: float
+
+
+def of(db: Database, scope: Scope) -> list[Tombstone]:
+    rows = db.all("SELECT kind, hash, size, at FROM tombstones WHERE agent = ?", (scope.agent,))
+    return [Tombstone(*row) for row in rows]
+
+
+def add(db: Database, scope: Scope, kind: str, hash: str, size: int = 0) -> None:
+    row = (scope.agent, kind, hash, size, time.time())
+    db.run("INSERT OR REPLACE INTO tombstones VALUES (?, ?, ?, ?, ?)", row)

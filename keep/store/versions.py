@@ -1,0 +1,42 @@
+"""A note's past, each version stored as what differs from the next."""
+
+import json
+from bisect import bisect_left
+from collections.abc import Iterator
+
+import zstandard
+
+from keep.model import Note, Version
+from keep.store.database import Database
+
+
+def history(db: Database, note: Note) -> Iterator[Version]:
+    """Newest first, starting with the current version. Having the note is the right to read it."""
+    yield note.current
+    text = note.text.encode()
+    sql = "SELECT * FROM versions WHERE note = ? AND version < ? ORDER BY version DESC"
+    for row in db.all(sql, (note.pk, note.version)):
+        head, end = row["head"], len(text) - row["tail"]
+        unpacker = zstandard.ZstdDecompressor(dict_data=_dictionary(text[head:end]))
+        text = text[:head] + unpacker.decompress(row["middle"]) + text[end:]
+        user_tags, found_tags = json.loads(row["tags"])
+        offset = note.version - row["version"]
+        yield Version(offset, text.decode(), user_tags, found_tags, row["at"], row["undo"])
+
+
+def add(db: Database, pk: int, number: int, version: Version, next_text: str) -> None:
+    old, new = version.text.encode(), next_text.encode()
+    shorter = min(len(old), len(new))
+    head = bisect_left(range(shorter), True, key=lambda n: old[: n + 1] != new[: n + 1])
+    tail = bisect_left(range(shorter - head), True, key=lambda n: old[-n - 1 :] != new[-n - 1 :])
+    packer = zstandard.ZstdCompressor(6, dict_data=_dictionary(new[head : len(new) - tail]))
+    middle = packer.compress(old[head : len(old) - tail])
+    tags = json.dumps([version.user_tags, version.found_tags], ensure_ascii=False)
+    db.run(
+        "INSERT OR REPLACE INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        (pk, number, version.undo, version.at, tags, head, tail, middle),
+    )
+
+
+def _dictionary(data: bytes) -> zstandard.ZstdCompressionDict:
+    return zstandard.ZstdCompressionDict(data, dict_type=zstandard.DICT_TYPE_RAWCONTENT)
