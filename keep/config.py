@@ -73,11 +73,9 @@ class Learning:
 @dataclass(frozen=True)
 class Settings:
     store: Path
-    embedder: str = _setting("", str, "`local` or `PROVIDER:MODEL`. Pinned at the first write.")
-    embedder_url: str = _setting("", _url, "The embedder's address, if not the provider's own.")
+    embedder: str = _setting("", str, "`local` or `PROVIDER:MODEL[@URL]`. Pinned at first use.")
     embed_batch: int = _setting(0, _number(0, 2048), "Texts a call. 0 is the provider's limit.")
-    llm: str = _setting("", str, "`none` or `PROVIDER:MODEL`. Pinned at the first write.")
-    llm_url: str = _setting("", _url, "The language model's address, if not the provider's own.")
+    llm: str = _setting("", str, "`none` or `PROVIDER:MODEL[@URL]`. Pinned at first use.")
     daily_tokens: int = _setting(2_000_000, _number(0, 10**12), "Paid model tokens a day.")
     local_only: bool = _setting(False, _switch, "Detect no provider and call none.")
     index: str = _setting("auto", _one_of("auto", "exact", "chroma"), "How vectors are searched.")
