@@ -99,8 +99,8 @@ def expand(path: str | os.PathLike[str], env: Mapping[str, str]) -> Path:
     return home_dir(env) / rest if first == "~" else Path(path)
 
 
-def store_dir(env: Mapping[str, str]) -> Path:
-    return expand(env.get("KEEP_STORE_PATH") or "~/.keep", env).absolute()
+def store_dir(env: Mapping[str, str], cwd: Path) -> Path:
+    return cwd / expand(env.get("KEEP_STORE_PATH") or "~/.keep", env)
 
 
 def host_dir(env: Mapping[str, str]) -> Path:

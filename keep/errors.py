@@ -9,6 +9,10 @@ class BadInput(KeepError):
     """An argument, a setting or a file that keep cannot use as it is."""
 
 
+class Blocked(BadInput):
+    """The write policy, or a tombstone, keeps this text out."""
+
+
 class NotFound(KeepError):
     """No such note, version, prompt or file, as far as the caller may know."""
 

@@ -12,6 +12,7 @@ Lines = tuple[int, int]
 
 OWNER = "owner"
 NOBODY = "nobody"
+INTENTIONS_ID = "now"
 
 
 @dataclass(frozen=True)
@@ -144,6 +145,8 @@ class Filter:
     prefix: str | None = None
     thread: str | None = None
     states: frozenset[State] = frozenset({State.LIVE})
+    dotted: bool = False
+    """Include the notes whose id starts with a dot."""
 
 
 @dataclass(frozen=True)
@@ -253,8 +256,13 @@ class LoggedItem:
     tokens: int
     value: float
     why: dict[str, float]
-    injected: bool
+    span: tuple[int, int] = (0, 0)
+    """Where it stands in the turn's block."""
     used: bool = False
+
+    @property
+    def injected(self) -> bool:
+        return self.span != (0, 0)
 
 
 @dataclass(frozen=True)

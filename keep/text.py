@@ -35,6 +35,18 @@ def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
         raise BadInput(f"Cannot read {path}: {error.strerror}. Check the path.") from error
 
 
+def is_binary(path: Path) -> bool:
+    """As git decides it, by a NUL near the start, but for UTF-16 that is marked as such."""
+    if not path.is_file():
+        return False  # opening a pipe would wait for ever; `read_bytes` says what is wrong
+    try:
+        with path.open("rb") as file:
+            start = file.read(8000)
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    return b"\0" in start and not start.startswith((b"\xff\xfe", b"\xfe\xff"))
+
+
 def shorten(text: str, limit: int) -> str:
     """One line of at most `limit` characters."""
     line = " ".join(text[: limit * 4].split())

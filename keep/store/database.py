@@ -104,7 +104,7 @@ class Database:
             try:
                 draft.unlink(missing_ok=True)
                 draft.touch(mode=0o600)
-                self._connection.execute("VACUUM INTO ?", (os.fsencode(draft),))
+                self._connection.execute("VACUUM INTO ?", (str(draft.absolute()),))
                 with draft.open("rb") as copy:
                     os.fsync(copy.fileno())
                 draft.replace(target)

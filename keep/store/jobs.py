@@ -21,6 +21,7 @@ class Job:
     attempts: int
     not_before: float
     error: str | None
+    told: bool
 
 
 def enqueue(db: Database, kind: str, scope: Scope = Scope(), key: str = "") -> None:
@@ -57,18 +58,30 @@ def finish(db: Database, job: Job) -> None:
         db.run("UPDATE jobs SET attempts = 0, error = NULL WHERE pk = ?", (job.pk,))
 
 
-def postpone(db: Database, job: Job, seconds: float, error: str, *, whole_kind: bool) -> None:
+def postpone(
+    db: Database,
+    job: Job,
+    seconds: float,
+    error: str,
+    *,
+    whole_kind: bool = False,
+    told: bool = False,
+) -> None:
     with db.write():
         db.run(
-            "UPDATE jobs SET attempts = attempts + 1, not_before = ?, error = ?"
+            "UPDATE jobs SET attempts = attempts + 1, not_before = ?, error = ?, told = ?"
             " WHERE pk = ? OR ? AND kind = ?",
-            (time.time() + min(seconds, MAX_WAIT), error, job.pk, whole_kind, job.kind),
+            (time.time() + min(seconds, MAX_WAIT), error, told, job.pk, whole_kind, job.kind),
         )
 
 
-def retry(db: Database) -> None:
+def retry(db: Database, *, even_if_told: bool = True) -> None:
     with db.write():
-        db.run("UPDATE jobs SET attempts = 0, not_before = 0, error = NULL")
+        db.run(
+            "UPDATE jobs SET attempts = 0, not_before = 0, error = NULL, told = 0"
+            " WHERE ? OR NOT told",
+            (even_if_told,),
+        )
 
 
 def remove(db: Database, scope: Scope, keys: Collection[str]) -> None:

@@ -11,7 +11,7 @@ from keep.store import state
 from keep.store.database import Database
 
 Clause = tuple[str, list[Any]]
-ANY_STATE = Filter(states=frozenset(State))
+ANY_STATE = Filter(states=frozenset(State), dotted=True)
 ORDERS = {
     "updated": "n.updated_at DESC, n.pk DESC",
     "created": "n.created_at DESC, n.pk DESC",
@@ -37,6 +37,8 @@ def matching(scope: Scope, where: Filter = Filter()) -> Clause:
         sql = f"({sql} OR n.audience = '{OWNER}' AND n.pk IN ({shared}))"
         params.append(scope.agent)
     clauses = [(sql, params), _among("n.state", where.states)]
+    if not where.dotted:
+        clauses.append(("n.id NOT GLOB '.*'", []))
     if where.kinds is not None:
         clauses.append(_among("n.kind", where.kinds))
     tagged = "n.pk IN (SELECT note FROM tags WHERE key = ?"
@@ -102,6 +104,27 @@ def count(db: Database, scope: Scope, where: Filter = Filter()) -> dict[Kind, in
     sql, params = matching(scope, where)
     rows = db.all(f"SELECT kind, count(*) FROM notes n WHERE {sql} GROUP BY kind", params)
     return {Kind(kind): number for kind, number in rows}
+
+
+def said_near(
+    db: Database, scope: Scope, thread: str, text: str, at: float, seconds: float
+) -> list[Note]:
+    """The notes of a thread that have this very text, from about this time."""
+    tail = "AND n.created_at BETWEEN ? AND ? AND n.text = ?"
+    return _load(db, scope, Filter(thread=thread), tail, at - seconds, at + seconds, text)
+
+
+def ids_since(db: Database, scope: Scope, thread: str, at: float) -> set[str]:
+    sql, params = matching(scope, Filter(thread=thread))
+    rows = db.all(f"SELECT id FROM notes n WHERE {sql} AND created_at >= ?", [*params, at])
+    return {row[0] for row in rows}
+
+
+def ids_ending(db: Database, scope: Scope, ending: str) -> list[str]:
+    """The ids of files whose path ends so."""
+    sql, params = matching(scope, Filter(frozenset({Kind.FILE}), states=ANY_STATE.states))
+    query = f"SELECT DISTINCT id FROM notes n WHERE {sql} AND substr(id, ?) = ?"
+    return [row[0] for row in db.all(query, [*params, -len(ending), ending])]
 
 
 def agents(db: Database) -> list[str]:

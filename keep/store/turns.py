@@ -72,17 +72,17 @@ def recent(
 def items(db: Database, turn: LoggedTurn) -> list[LoggedItem]:
     rows = db.all("SELECT * FROM turn_items WHERE turn = ? ORDER BY position", (turn.pk,))
     return [
-        LoggedItem(section, id, tokens, value, json.loads(why), bool(injected), bool(used))
-        for _, _, section, id, tokens, value, why, injected, used in rows
+        LoggedItem(section, id, tokens, value, json.loads(why), (start, end), bool(used))
+        for _, _, section, id, tokens, value, why, start, end, used in rows
     ]
 
 
 def save_items(db: Database, turn: LoggedTurn, offered: Sequence[LoggedItem]) -> None:
     db.run("DELETE FROM turn_items WHERE turn = ?", (turn.pk,))
     db.many(
-        "INSERT INTO turn_items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO turn_items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
-            (turn.pk, n, i.section, i.id, i.tokens, i.value, json.dumps(i.why), i.injected, i.used)
+            (turn.pk, n, i.section, i.id, i.tokens, i.value, json.dumps(i.why), *i.span, i.used)
             for n, i in enumerate(offered)
         ),
     )

@@ -8,5 +8,6 @@ CREATE TABLE jobs (
     attempts INTEGER NOT NULL DEFAULT 0,
     not_before REAL NOT NULL DEFAULT 0,
     error TEXT,
+    told INTEGER NOT NULL DEFAULT 0,    -- the wait is the provider's wish, not keep's backoff
     UNIQUE (kind, agent, audience, key)
 );

@@ -17,7 +17,7 @@ CREATE TABLE notes (
     UNIQUE (id, agent, audience)
 );
 CREATE INDEX notes_by_kind ON notes (kind, state, agent, audience, date);
-CREATE INDEX notes_by_thread ON notes (thread) WHERE thread IS NOT NULL;
+CREATE INDEX notes_by_thread ON notes (thread, created_at) WHERE thread IS NOT NULL;
 CREATE INDEX notes_by_change ON notes (changed);
 CREATE INDEX notes_by_update ON notes (updated_at);
 

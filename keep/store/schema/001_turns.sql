@@ -32,7 +32,8 @@ CREATE TABLE turn_items (
     tokens INTEGER NOT NULL,
     value REAL NOT NULL,
     why TEXT NOT NULL,
-    injected INTEGER NOT NULL,
+    start INTEGER NOT NULL,  -- where it stands in the block; both 0 if it was left out
+    end INTEGER NOT NULL,
     used INTEGER NOT NULL,
     PRIMARY KEY (turn, position)
 ) WITHOUT ROWID;

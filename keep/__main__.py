@@ -1,0 +1,5 @@
+import sys
+
+from keep.client import main
+
+sys.exit(main())

@@ -1,0 +1,104 @@
+"""`keep config`."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Context
+
+from keep.cli.call import Call
+from keep.config import SETTINGS_FILE, Learning, Settings, known, load_settings, save_settings
+from keep.errors import NotFound
+from keep.ingest.watching import watches
+from keep.openclaw import plugin
+from keep.providers.catalog import choose
+from keep.providers.detect import NO_PROVIDER, detect, what_leaves
+from keep.providers.models import Models
+from keep.store import notes
+
+
+def config(
+    ctx: Context,
+    key: Annotated[
+        str | None, Argument(help="A setting, or file, tool, store, providers, openclaw-plugin.")
+    ] = None,
+    value: Annotated[str | None, Argument(help="A new value for the setting.")] = None,
+) -> None:
+    """Show what is in use and what leaves the machine, or change a setting.
+
+    \b
+    keep config
+    keep config llm openai
+    openclaw plugins install -l "$(keep config openclaw-plugin)"
+    """
+    call = Call.of(ctx)
+    if key and value is not None:
+        return _change(call, key, value)
+    facts: dict[str, Callable[[], Any]] = {
+        "store": lambda: call.store,
+        "file": lambda: call.store / SETTINGS_FILE,
+        "tool": lambda: Path(sys.executable).with_name("keep"),
+        "agent": lambda: call.scope.agent,
+        "watching": lambda: [item.path for item in watches(call.engine.db)],
+        "providers": lambda: _providers(call),
+        "settings": lambda: _values(load_settings(call.store, call.env)),
+    }
+    name = (key or "").lower().replace("-", "_")
+    if not key:
+        answer = {name: fact() for name, fact in facts.items()}
+    elif name == "openclaw_plugin":
+        answer = plugin.stage(call.store, call.env)
+    elif name in facts:
+        answer = facts[name]()
+    elif name in (settings := facts["settings"]()):
+        answer = settings[name]
+    else:
+        raise NotFound(
+            f"No setting {key!r}. Use: {', '.join([*facts, 'openclaw-plugin', *settings])}."
+        )
+    return call.show(answer, "\n".join(_lines(answer)))
+
+
+def _change(call: Call, key: str, value: str) -> None:
+    for role in NO_PROVIDER:
+        if key.lower() == role:
+            choose(role, value, call.env)  # refuses a provider that keep does not know
+    save_settings(call.store, {key: value})
+    for sentence in what_leaves(call.engine.settings):
+        call.err(sentence)
+    call.show({key: value}, f"{key} = {value}")
+
+
+def _providers(call: Call) -> dict[str, Any]:
+    """Before its first write, a store shows what it would pin."""
+    engine, settings = call.engine, call.engine.settings
+    if (settings.embedder and settings.llm) or settings.local_only or notes.agents(engine.db):
+        return engine.models.describe()
+    found = detect(call.env)
+    would = replace(
+        settings, embedder=settings.embedder or found["embedder"], llm=settings.llm or found["llm"]
+    )
+    return Models(engine.db, would).describe()
+
+
+def _values(settings: Settings) -> dict[str, Any]:
+    learning = asdict(settings.learning)
+    own = {name: getattr(settings, name) for name in known(Settings)}
+    return own | {f"learning.{name}": learning[name] for name in known(Learning)}
+
+
+def _lines(value: Any) -> list[str]:
+    if isinstance(value, list):
+        return [str(item) for item in value] or ["nothing"]
+    if not isinstance(value, dict):
+        return [str(value).lower() if isinstance(value, bool) else str(value)]
+    lines = []
+    for name, item in value.items():
+        inner = _lines(item)
+        nested = len(inner) > 1 or (isinstance(item, dict) and item)
+        lines += (
+            [f"{name}:", *(f"  {line}" for line in inner)] if nested else [f"{name}: {inner[0]}"]
+        )
+    return lines or ["none"]

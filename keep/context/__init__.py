@@ -1,0 +1,1 @@
+"""The block that starts each turn: its candidates, and how it reads."""

@@ -1,0 +1,1 @@
+"""One process for each store, which keeps the model warm and runs commands and jobs."""

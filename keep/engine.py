@@ -1,0 +1,50 @@
+"""Wires the parts of one store together. It holds no logic."""
+
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+
+from keep.config import load_settings
+from keep.context.gather import Context, Source
+from keep.context.recalled import recalled
+from keep.ingest.files import Files
+from keep.ingest.writer import Writer
+from keep.jobs import Handler, Jobs
+from keep.policy.rules import Policy
+from keep.providers.models import Models
+from keep.recall.ranker import Ranker
+from keep.store.database import Database
+from keep.turns import Turns
+
+
+class Engine:
+    """Safe to share between threads. Its settings are fixed: new ones need a new engine."""
+
+    def __init__(self, store: Path, env: Mapping[str, str]) -> None:
+        self.settings = settings = load_settings(store, env)
+        self.db = db = Database(store)
+        self.models = Models(db, settings)
+        self.policy = Policy(store)
+        self.writer = Writer(db, self.policy)
+        self.files = Files(db, self.writer)
+        self.ranker = Ranker(db, settings, self.models)
+
+        sources: list[Source] = [
+            partial(recalled, db),
+        ]
+        self.context = Context(db, self.ranker, settings.block_tokens, sources)
+        self.turns = Turns(db, settings, self.writer, self.context)
+
+        handlers = {
+            "embed": Handler(lambda job: self.ranker.embed_backlog(), "index"),
+            "tidy": Handler(lambda job: self.turns.tidy(), "index"),
+        }
+        self.jobs = Jobs(db, handlers)
+
+    def close(self) -> None:
+        # A job that is stuck in a call keeps its connection, which goes when its thread does.
+        idle = self.jobs.stop()
+        self.ranker.close()
+        self.models.close()
+        if idle:
+            self.db.close()

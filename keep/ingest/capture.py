@@ -1,0 +1,72 @@
+"""A turn's messages become notes, each once."""
+
+from datetime import date
+
+from keep.ingest.writer import Writer
+from keep.model import Draft, Kind, Message, Scope, Turn, digest
+from keep.policy.classify import scene
+from keep.store import notes
+from keep.store.database import Database
+
+MAX_CHARACTERS = 200_000
+"""A longer message is a pasted dump, and only its start is stored."""
+ECHO_SECONDS = 120
+
+
+def message_id(scope: Scope, message: Message) -> str:
+    return f"m{digest(f'{scope.audience} {message.key}')[:12]}"
+
+
+def was_forgotten(writer: Writer, turn: Turn) -> bool:
+    forgotten = writer.forgotten(turn.scope)
+    return forgotten.covers("session", turn.session, turn.at) or forgotten.covers(
+        "sender", turn.sender.id, turn.at
+    )
+
+
+def capture(db: Database, writer: Writer, turn: Turn) -> int:
+    """Offer each new message to the write policy, and give the number stored."""
+    turn_scene = scene(turn.prompt, [step.tool for step in turn.steps])
+    stored = 0
+    with db.write():
+        for message in turn.messages:
+            id = message_id(turn.scope, message)
+            broken_off = turn.model_failed and message.role == "assistant"
+            if broken_off or notes.own(db, turn.scope, id):
+                continue
+            text = writer.clean(turn.scope, message.text[:MAX_CHARACTERS]).strip()
+            echoes = notes.said_near(db, turn.scope, turn.session, text, message.at, ECHO_SECONDS)
+            note = writer.offer(
+                turn.scope,
+                _draft(turn, message, id, text),
+                role=message.role,
+                trigger=turn.trigger,
+                channel=turn.channel,
+                sender=message.sender.id,
+                scene=turn_scene,
+                duplicate=any(echo.tag("sender") == message.sender.id for echo in echoes),
+                metadata=message.metadata,
+            )
+            stored += note is not None
+    return stored
+
+
+def _draft(turn: Turn, message: Message, id: str, text: str) -> Draft:
+    tags = {key.lower(): value for key, value in message.metadata.items()} | {
+        "sender": message.sender.id,
+        "name": message.sender.name,
+        "role": message.role,
+        "channel": turn.channel,
+        "session": turn.session,
+        "parent": turn.parent or "",
+    }
+    return Draft(
+        text,
+        id,
+        Kind.MESSAGE,
+        found_tags={key: [value] for key, value in tags.items() if value},
+        date=date.fromtimestamp(message.at),
+        at=message.at,
+        thread=turn.session,
+        data={"turn": turn.id, "trigger": turn.trigger},
+    )

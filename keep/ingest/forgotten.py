@@ -1,0 +1,108 @@
+"""Recognises forgotten text by its salted hashes, so that nothing brings it back."""
+
+import hashlib
+import re
+import secrets
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+
+from keep.model import Scope
+from keep.store import state, tombstones
+from keep.store.database import Database
+
+MARK = "[forgotten]"
+_UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}][\u0300-\u036f]*)+")
+
+
+def words(text: str) -> list[str]:
+    """A phrase is its words, whatever their case and whatever stands between them."""
+    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+
+
+class Forgotten:
+    """An agent's tombstones, as they stand when this is made."""
+
+    def __init__(self, db: Database, scope: Scope) -> None:
+        self._db, self._scope = db, scope
+        self._salt = bytes.fromhex(state.get(db, "salt") or secrets.token_hex(16))
+        self._buried: dict[str, float] = {}
+        self._kinds: set[str] = set()
+        self._openings: dict[str, set[int]] = {}
+        self._new: list[tuple[str, str, int]] = []
+        for kind, hash, size, at in tombstones.of(db, scope):
+            self._note(kind, hash, size, at)
+
+    def add(self, kind: str, value: str) -> None:
+        """`kind` is `id`, `digest`, `sender` or `session`. Nothing is stored before `save`."""
+        self._add(kind, self._hash(kind, value))
+
+    def add_phrase(self, phrase: str) -> None:
+        said = words(phrase)
+        self._add("phrase", self._phrase_hash(said), len(said))
+
+    def add_lines(self, id: str, text: str) -> None:
+        """Keep these lines of one file out, while lines that it gains later are stored."""
+        for line in filter(str.strip, text.split("\n")):
+            self.add("line", f"{id}\n{line.strip()}")
+
+    def save(self) -> None:
+        state.put(self._db, "salt", self._salt.hex())
+        for kind, hash, size in self._new:
+            tombstones.add(self._db, self._scope, kind, hash, size)
+
+    def covers(self, kind: str, value: str, at: float = 0) -> bool:
+        """Whether this was forgotten after `at`: people and sessions may speak again."""
+        return kind in self._kinds and self._buried.get(self._hash(kind, value), -1) >= at
+
+    def lines(self, text: str, id: str = "") -> set[int]:
+        """The numbers of the lines that hold something forgotten."""
+        if not self._openings and not (id and "line" in self._kinds):
+            return set()
+        lines = list(enumerate(text.split("\n"), 1))
+        whole = {n for n, line in lines if id and self.covers("line", f"{id}\n{line.strip()}")}
+        return whole | set(self._phrase_lines(lines))
+
+    def redact(self, text: str, id: str = "") -> str:
+        """Line numbers stay as they were."""
+        gone = self.lines(text, id)
+        if not gone:
+            return text
+        return "\n".join(MARK if n in gone else line for n, line in enumerate(text.split("\n"), 1))
+
+    def _phrase_lines(self, lines: list[tuple[int, str]]) -> Iterator[int]:
+        if not self._openings:
+            return
+        said = [(number, word) for number, line in lines for word in words(line)]
+        opening = cache(self._opening)
+        for start, (_, word) in enumerate(said):
+            for size in self._openings.get(opening(word), ()):
+                span = said[start : start + size]
+                if self._phrase_hash([word for _, word in span]) in self._buried:
+                    yield from (number for number, _ in span)
+
+    def _opening(self, word: str) -> str:
+        """One byte about a phrase's first word: enough to skip most places, too little to tell."""
+        return self._hash("opening", word)[:2]
+
+    def _phrase_hash(self, said: list[str]) -> str:
+        return self._opening(said[0]) + self._hash("phrase", " ".join(said))
+
+    def _hash(self, kind: str, value: str) -> str:
+        data = f"{kind}:{value}".encode()
+        return hashlib.blake2b(data, key=self._salt, digest_size=16).hexdigest()
+
+    def _add(self, kind: str, hash: str, size: int = 0) -> None:
+        self._new.append((kind, hash, size))
+        self._note(kind, hash, size, float("inf"))
+
+    def _note(self, kind: str, hash: str, size: int, at: float) -> None:
+        self._buried[hash] = at
+        self._kinds.add(kind)
+        if kind == "phrase":
+            self._openings.setdefault(hash[:2], set()).add(size)
+
+
+def is_blank(text: str) -> bool:
+    return not text.replace(MARK, "").strip()

@@ -1,0 +1,36 @@
+"""YAML front matter as tags."""
+
+import re
+from typing import Any
+
+from keep.model import Tags
+
+MAX_CHARACTERS = 32_000
+MAX_VALUES = 200
+_FENCED = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+
+
+def front_matter(text: str) -> tuple[Tags, int]:
+    """The tags, and how many lines they take. What is not a YAML mapping is text: ({}, 0)."""
+    fenced = _FENCED.match(text, 0, MAX_CHARACTERS)
+    if not fenced:
+        return {}, 0
+    import yaml
+
+    try:
+        # The base loader leaves `no`, `1.10` and dates as the user wrote them.
+        table = yaml.load(fenced[1], yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError):
+        return {}, 0
+    if not isinstance(table, dict):
+        return {}, 0
+    tags = {key.strip().lower(): _texts(value) for key, value in table.items()}
+    tags = {key: values for key, values in tags.items() if values and _texts(key)}
+    return tags, fenced[0].count("\n") + 1
+
+
+def _texts(value: Any) -> list[str]:
+    """Only one level is read, so aliases cannot multiply it."""
+    values = value[:MAX_VALUES] if isinstance(value, list) else [value]
+    texts = (item.encode(errors="replace").decode() for item in values if isinstance(item, str))
+    return list(dict.fromkeys(filter(None, map(str.strip, texts))))

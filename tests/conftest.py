@@ -1,0 +1,120 @@
+"""Every test has its own home, store and host folder, and sees none of the user's keys."""
+
+import json
+import os
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from keep import Keeper, channel
+
+ROOT = Path(__file__).parent.parent
+PASSED_ON = ("PATH", "LANG", "TMPDIR", "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE")
+
+settings.register_profile("keep", derandomize=True, deadline=None, database=None)
+settings.load_profile("keep")
+
+
+def isolated(folder):
+    """An environment in which everything but the model cache is under this folder."""
+    (folder / "home").mkdir(parents=True, exist_ok=True)
+    return {n: v for n, v in OUTER.items() if n in PASSED_ON or n.startswith("HF_")} | {
+        "HOME": str(folder / "home"),
+        "HF_HOME": str(ROOT / ".cache" / "huggingface"),
+        "KEEP_STORE_PATH": str(folder / "store"),
+        "KEEP_LOCAL_ONLY": "1",
+        "OPENCLAW_STATE_DIR": str(folder / "openclaw"),
+        "OLLAMA_HOST": "127.0.0.1:9",  # for tests that turn detection on
+    }
+
+
+OUTER = dict(os.environ)
+
+
+@pytest.fixture(scope="session")
+def model(tmp_path_factory):
+    """The real embedding model, downloaded once."""
+    with Keeper(env=isolated(tmp_path_factory.mktemp("model"))) as keeper:
+        keeper.put("Fetch the model.")
+        keeper.wait()
+
+
+@pytest.fixture
+def env(tmp_path, monkeypatch, model):
+    env = isolated(tmp_path)
+    for name in ("HOME", "KEEP_STORE_PATH", "KEEP_LOCAL_ONLY", "OPENCLAW_STATE_DIR", "HF_HOME"):
+        monkeypatch.setenv(name, env[name])
+    return env
+
+
+@pytest.fixture
+def engine(env):
+    """Its jobs run only when a test calls `engine.jobs.drain()`."""
+    from keep.engine import Engine
+
+    with closing(Engine(Path(env["KEEP_STORE_PATH"]), env)) as engine:
+        yield engine
+
+
+@pytest.fixture
+def keeper(engine, tmp_path):
+    """On the same engine as the `engine` fixture."""
+    from keep.model import Scope
+
+    return Keeper._on(engine, Scope(), tmp_path)
+
+
+class Command:
+    """Runs the real `keep`, with its daemon, in a folder of its own."""
+
+    def __init__(self, env, cwd):
+        self.env, self.cwd = env, cwd
+        self.store = Path(env["KEEP_STORE_PATH"])
+        cwd.mkdir(exist_ok=True)
+
+    def run(self, *arguments, stdin="", env=None):
+        return subprocess.run(
+            [sys.executable, "-m", "keep", *map(str, arguments)],
+            input=stdin,
+            env=self.env | (env or {}),
+            cwd=self.cwd,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=180,
+        )
+
+    def __call__(self, *arguments, **options):
+        """What it printed. It must succeed."""
+        done = self.run(*arguments, **options)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def json(self, *arguments, **options):
+        return json.loads(self("--json", *arguments, **options))
+
+    def fails(self, *arguments, **options):
+        """Its message. It must fail, with no traceback."""
+        done = self.run(*arguments, **options)
+        assert done.returncode != 0, done.stdout
+        assert "Traceback" not in done.stderr
+        return done.stderr
+
+    def write(self, name, text):
+        path = self.cwd / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return path
+
+    def close(self):
+        if channel.daemon_pid(str(self.store)):
+            self("daemon", "stop")
+
+
+@pytest.fixture
+def keep(env, tmp_path):
+    with closing(Command(env, tmp_path / "work")) as command:
+        yield command
