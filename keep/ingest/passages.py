@@ -1,0 +1,163 @@
+"""Keeps a note's passages in step with its text, touching only those that changed."""
+
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import PurePosixPath
+
+from keep.ingest.dates import date_in, without_dates
+from keep.ingest.forgotten import MARK
+from keep.ingest.front_matter import front_matter
+from keep.ingest.splitting import Block, split, unmarked
+from keep.ingest.terms import SPEAKER, terms
+from keep.model import OWNER, Kind, Note, State, estimate_tokens
+from keep.store import passages, vectors
+from keep.store.database import Database
+from keep.store.passages import Passage, Trait
+
+__all__ = ["date_in", "embedded_text", "embedded_texts", "index_note"]
+
+PAUSE_SECONDS = 3 * 3600  # after this, a thread's next message starts a new section
+SELF_CONTAINED_TERMS = 5  # a shorter passage is a repeat only under the same heading
+
+_TIME_WORDS = frozenset(
+    terms(
+        "yesterday today tonight tomorrow ago last next since recently week weekend month year"
+        " monday tuesday wednesday thursday friday saturday sunday"
+    )
+) | {"昨天", "今天", "明天", "上周", "下周", "去年", "昨日", "今日", "明日", "先週", "来週"}
+_FIRST_PERSON = frozenset({"i", "my", "me", "we", "our", "我", "私"})
+
+
+def index_note(db: Database, note: Note) -> None:
+    """Runs in the writer's transaction."""
+    old: dict[tuple[str, str, str, int], list[Passage]] = defaultdict(list)
+    for passage in reversed(passages.of_note(db, note)):
+        old[passage.text, passage.heading, passage.speaker, passage.day].append(passage)
+    added, moved = [], []
+    pk = passages.last_pk(db)
+    before = passages.last_said(db, note, PAUSE_SECONDS) if note.thread else None
+    section = 0
+    for block in _blocks(note):
+        if block.section != section and not note.thread:
+            before, section = None, block.section
+        heading, day = _place(note, block)
+        twins = old[block.text, heading, block.speaker, day]
+        found = twins.pop() if twins else _passage(db, note, block, pk := pk + 1)
+        before = found._replace(
+            previous=before.pk if before else 0,
+            section=before.section if before else found.pk,
+            first_line=block.lines[0],
+            last_line=block.lines[1],
+        )
+        if not found.section:
+            added.append(before)
+        elif found != before:
+            moved.append(before)
+    passages.remove(db, sorted(passage.pk for twins in old.values() for passage in twins))
+    passages.move(db, moved)
+    passages.add(db, added)
+
+
+def embedded_text(heading: str, speaker: str, text: str) -> str:
+    """Free of dates, file names and neighbours, so that neither a move nor a repeat costs more."""
+    words = unmarked(text)
+    if speaker and speaker not in words[: len(speaker) + 16]:
+        words = f"{speaker}: {words}"
+    return f"{topic}: {words}" if (topic := _topic(heading)) else words
+
+
+def embedded_texts(text: str) -> list[str]:
+    """What would be embedded for a note of this text."""
+    return [embedded_text(_heading(block), block.speaker, block.text) for block in split(text)]
+
+
+def _blocks(note: Note) -> Iterator[Block]:
+    if note.state != State.LIVE:
+        return
+    if note.kind == Kind.MESSAGE:
+        name = note.tag("name") or note.tag("role") or ""
+        for number, block in enumerate(_split(note.text)):
+            label = f"{name}: " if name and not number else ""
+            yield replace(block, text=label + block.text, speaker=name)
+    else:
+        skipped = front_matter(note.text)[1]
+        yield from _split("\n" * skipped + "".join(note.text.split("\n", skipped)[skipped:]))
+
+
+def _split(text: str) -> Iterator[Block]:
+    return split(re.sub(f"(?m)^{re.escape(MARK)}$", "", text) if MARK in text else text)
+
+
+def _place(note: Note, block: Block) -> tuple[str, int]:
+    """The heading path, and the day: that of the nearest dated heading, or else the note's."""
+    return _heading(block), _outline(block.headings)[1] or note.date.toordinal()
+
+
+def _heading(block: Block) -> str:
+    return " > ".join([*_outline(block.headings)[0], *block.parents])
+
+
+@lru_cache(maxsize=64)
+def _outline(headings: tuple[str, ...]) -> tuple[list[str], int]:
+    days = [day.toordinal() for day in map(date_in, headings) if day]
+    path = [name for name in headings if not date_in(name) or _topic(name)]
+    return path, days[-1] if days else 0
+
+
+@lru_cache(maxsize=64)
+def _topic(heading: str) -> str:
+    names = (" ".join(name.split()).strip(" -–—:,()[]") for name in heading.split(" > "))
+    bare = (without_dates(name).strip(" -–—:,()[]") for name in names)
+    return " > ".join(name for name in bare if re.search(r"[^\W\d]", name))
+
+
+def _passage(db: Database, note: Note, block: Block, pk: int) -> Passage:
+    heading, day = _place(note, block)
+    own = terms(block.text)
+    topic = _topic(heading)
+    undated = without_dates(block.text)
+    wording = own if undated == block.text else terms(undated)
+    if len(wording) < SELF_CONTAINED_TERMS:
+        wording = [topic, *wording]
+    return Passage(
+        pk=pk,
+        note=note.pk,
+        previous=0,
+        section=0,
+        vector=vectors.reserve(db, embedded_text(heading, block.speaker, block.text), day),
+        day=day,
+        tokens=estimate_tokens(block.text),
+        traits=_traits(note, block.text, own),
+        wording=zlib.crc32(" ".join(wording).encode()) >> 1,
+        first_line=0,
+        last_line=0,
+        heading=heading,
+        speaker=block.speaker,
+        text=block.text,
+        terms=" ".join(dict.fromkeys([*own, *_about(topic, _title(note), block.speaker)])),
+    )
+
+
+def _title(note: Note) -> str:
+    return PurePosixPath(note.id).stem if note.kind == Kind.FILE else ""
+
+
+@lru_cache(maxsize=64)
+def _about(topic: str, title: str, speaker: str) -> list[str]:
+    names = terms(speaker)
+    return [*terms(f"{topic} {without_dates(title)}"), *names, *(SPEAKER + n for n in names)]
+
+
+def _traits(note: Note, text: str, words: list[str]) -> int:
+    by_owner = note.tag("sender") == OWNER and note.tag("role") == "user"
+    return (
+        Trait.ASKS.value * text.endswith(("?", "？"))
+        | Trait.TELLS_TIME.value * (not _TIME_WORDS.isdisjoint(words))
+        | Trait.FIRST_PERSON.value * (not _FIRST_PERSON.isdisjoint(words))
+        | Trait.BY_OWNER.value * (by_owner or note.kind == Kind.NOTE)
+        | Trait.BY_ASSISTANT.value * (note.tag("role") == "assistant")
+    )

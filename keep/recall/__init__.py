@@ -1,0 +1,1 @@
+"""A query and a scope in, ranked excerpts out."""

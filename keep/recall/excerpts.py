@@ -1,0 +1,95 @@
+"""Ranked passages to excerpts that read well."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import pairwise
+from textwrap import dedent
+
+from keep.model import Hit, Tags, estimate_tokens
+from keep.store.passages import Passage, Shown
+
+MERGE_RANKS = 10  # a neighbour that ranks further below would hold up better passages
+LABEL_TOKENS = 16
+GAP = "…"
+
+
+@dataclass(frozen=True)
+class Scored:
+    shown: Shown
+    score: float
+    why: dict[str, float]
+
+    @property
+    def passage(self) -> Passage:
+        return self.shown.passage
+
+
+Excerpt = list[Scored]
+"""Best passage first."""
+
+
+def adjacent(ranked: Iterable[Scored], limit: int) -> list[Excerpt]:
+    """An excerpt for each passage, but neighbours of about the same rank go together."""
+    excerpts: list[Excerpt] = []
+    started: list[int] = []
+    for rank, scored in enumerate(ranked):
+        recent = (
+            e for e, start in zip(excerpts, started, strict=True) if rank - start <= MERGE_RANKS
+        )
+        if home := next((e for e in recent if any(_touch(scored, other) for other in e)), None):
+            home.append(scored)
+        elif len(excerpts) < limit:
+            excerpts.append([scored])
+            started.append(rank)
+        else:
+            break
+    return excerpts
+
+
+def packed(ranked: Iterable[Scored], limit: int, tokens: int) -> list[Excerpt]:
+    """The best passages that fit, with those of one section under one label."""
+    excerpts: dict[tuple[int, int], Excerpt] = {}
+    for scored in ranked:
+        key = scored.passage.section, scored.passage.day
+        cost = scored.passage.tokens + 1
+        if key not in excerpts:
+            cost += LABEL_TOKENS + estimate_tokens(scored.passage.heading)
+        if cost <= tokens and (key in excerpts or len(excerpts) < limit):
+            excerpts.setdefault(key, []).append(scored)
+            tokens -= cost
+    return list(excerpts.values())
+
+
+def as_hit(excerpt: Excerpt, tags: dict[int, Tags]) -> Hit:
+    best = excerpt[0]
+    parts = sorted((scored.passage for scored in excerpt), key=_position)
+    own = [part for part in parts if part.note == best.passage.note]
+    return Hit(
+        id=best.shown.id,
+        text=_joined(parts),
+        date=date.fromordinal(best.passage.day),
+        lines=(own[0].first_line, own[-1].last_line),
+        tags=tags.get(best.passage.note, {}),
+        score=round(best.score, 3),
+        kind=best.shown.kind,
+        heading=parts[0].heading,
+        why=best.why,
+    )
+
+
+def _touch(one: Scored, other: Scored) -> bool:
+    return one.passage.previous == other.passage.pk or other.passage.previous == one.passage.pk
+
+
+def _position(passage: Passage) -> tuple[int, int, int]:
+    return passage.note, passage.first_line, passage.pk
+
+
+def _joined(parts: Sequence[Passage]) -> str:
+    text = parts[0].text
+    for before, part in pairwise(parts):
+        same_line = (before.note, before.last_line) == (part.note, part.first_line)
+        gap = "" if part.previous == before.pk else f" {GAP}"
+        text += gap + (" " if same_line else "\n") + part.text
+    return dedent(text)

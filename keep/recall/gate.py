@@ -1,0 +1,12 @@
+"""Whether anything is relevant at all. A ranking always has a winner, so this judges raw values."""
+
+from keep.recall.catalog import Floats, Mask
+from keep.recall.signals import Signals
+
+
+def relevant(signals: Signals, measured: dict[str, Floats]) -> Mask:
+    evidence = measured["meaning"] + measured["words"] + measured["identifier"]
+    evidence = evidence + 0.5 * measured["speaker"] + 0.5 * measured["period"]
+    if signals.meaning is None:
+        evidence = evidence * 2
+    return (evidence >= 0.5) & bool(evidence.max(initial=0) >= 1.0)

@@ -1,0 +1,85 @@
+"""The store's vectors in memory, and the exact scan over them."""
+
+import threading
+from dataclasses import dataclass
+
+import numpy as np
+import simsimd
+from numpy.typing import NDArray
+
+from keep.recall.catalog import Floats, Ints
+from keep.store import notes, vectors
+from keep.store.database import Database
+from keep.store.vectors import Space
+
+Bytes = NDArray[np.int8]
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """The vectors at one moment. Row 0 is blank, and stands for those that are not made yet."""
+
+    space: Space
+    serial: int
+    rows: Bytes
+    row_of: Ints
+    """By a vector's pk. The last entry is 0, and stands for all later pks."""
+
+    def find(self, pks: Ints) -> Ints:
+        return self.row_of.take(pks, mode="clip")
+
+    def cosines(self, query: Bytes, rows: Ints | None = None) -> Floats:
+        """Of some rows, or of all."""
+        chosen = self.rows if rows is None else self.rows.take(rows, axis=0)
+        if not len(chosen):
+            return np.zeros(0, np.float32)
+        distances = simsimd.cdist(query[None], chosen, "cosine", out_dtype="float32")
+        return 1 - np.asarray(distances, dtype=np.float32).ravel()
+
+    def closeness(self, cosines: Floats) -> Floats:
+        """The same scale for every model: 0 is unrelated, and 1 a question with its answer."""
+        return (cosines - self.space.unrelated) / (self.space.related - self.space.unrelated)
+
+
+class Matrices:
+    """Gives the current Matrix, reading only the vectors that are new."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._lock = threading.Lock()
+        self._erasures = -1
+        self._matrix: Matrix | None = None
+        self._room: Bytes = np.zeros((0, 0), np.int8)
+
+    def current(self, model: str) -> Matrix | None:
+        """None unless the store has vectors of this model."""
+        with self._lock, self._db.snapshot():
+            space, erasures = vectors.space(self._db), notes.erasures(self._db)
+            if space is None or space.model != model:
+                return None
+            if erasures != self._erasures or (self._matrix and self._matrix.space != space):
+                self._matrix, self._erasures = None, erasures
+            serial = vectors.last_serial(self._db)
+            if self._matrix is None or self._matrix.serial != serial:
+                self._matrix = self._extended(self._matrix, space, serial)
+            return self._matrix
+
+    def _extended(self, old: Matrix | None, space: Space, serial: int) -> Matrix | None:
+        filled = start = len(old.rows) if old else 1
+        most = filled + (serial - old.serial if old else vectors.count(self._db))
+        pks: list[int] = []
+        for batch, data in vectors.since(self._db, old.serial if old else 0):
+            block = np.frombuffer(data, np.int8).reshape(len(batch), -1)
+            if not pks and (old is None or most > len(self._room)):
+                # Spare rows take no memory until they are written.
+                self._room = np.zeros((most * 2, block.shape[1]), np.int8)
+                self._room[:filled] = old.rows if old else 0
+            self._room[filled : filled + len(block)] = block
+            filled += len(block)
+            pks += batch
+        if filled == 1:
+            return None
+        known = old.row_of if old else np.zeros(1, np.int32)
+        row_of = np.pad(known, (0, max(0, max(pks, default=0) + 2 - len(known))))
+        row_of[pks] = np.arange(start, filled)
+        return Matrix(space, serial, self._room[:filled], row_of)

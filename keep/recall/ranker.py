@@ -1,0 +1,106 @@
+"""The one search, behind `find`, the block, the agent's tools and duplicate detection."""
+
+import time
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keep.config import Settings
+from keep.errors import Unavailable
+from keep.ingest.passages import embedded_texts
+from keep.model import Filter, Note, Scope
+from keep.providers.models import Models
+from keep.recall import embedding
+from keep.recall.catalog import Catalog, Floats
+from keep.recall.matrix import Matrices
+from keep.recall.query import Query, read
+from keep.recall.ranking import Ranking
+from keep.recall.signals import Meaning, Signals
+from keep.store import notes, vectors
+from keep.store.database import Database
+
+__all__ = ["Query", "Ranker", "Ranking"]
+
+
+class Ranker:
+    """Safe to share between threads."""
+
+    def __init__(self, db: Database, settings: Settings, models: Models) -> None:
+        self._db, self._settings, self._models = db, settings, models
+        self._catalog = Catalog(db)
+        self._matrices = Matrices(db)
+
+    def rank(self, scope: Scope, query: Query, where: Filter = Filter()) -> Ranking:
+        reading = read(query)
+        nothing = Ranking(self._db, self._catalog, scope, None)
+        if not reading.text or (query.gated and reading.small_talk):
+            return nothing
+        layout = self._catalog.layout()
+        visible = self._catalog.visible(layout, scope, where)
+        if not visible.any():
+            return nothing
+        meaning, warning, in_scene = None, None, None
+        try:
+            meaning = self._meaning(reading.text, query.deadline)
+        except Unavailable as error:
+            warning = f"Keywords only: {error}"
+        if query.scene and query.scene != "general":
+            in_scene = self._catalog.visible(layout, scope, Filter(tags={"scene": [query.scene]}))
+        signals = Signals(self._catalog, layout, visible, reading, meaning, in_scene)
+        return Ranking(self._db, self._catalog, scope, signals, query.gated, warning)
+
+    def similar(
+        self, scope: Scope, text: str, where: Filter, limit: int
+    ) -> list[tuple[Note, float]]:
+        """Whole notes by their cosine with a text. Embeds what waits, so it may be slow."""
+        layout, embedder = self._catalog.layout(), self._models.embedder
+        pks = np.flatnonzero(self._catalog.visible(layout, scope, where))
+        if not len(pks):
+            return []
+        while embedding.embed_some(self._db, embedder, layout.vector[pks].tolist()):
+            pass
+        if (matrix := self._matrices.current(embedder.name)) is None:
+            return []
+        wanted = embedder.embed(embedded_texts(text) or [text]).sum(axis=0)
+        pks = pks[np.argsort(layout.note[pks], kind="stable")]
+        owners, starts = np.unique(layout.note[pks], return_index=True)
+        whole = np.add.reduceat(_unit(matrix.rows[matrix.find(layout.vector[pks])]), starts)
+        cosines = _unit(whole) @ _unit(wanted)
+        best = np.argsort(-cosines)[:limit]
+        found = notes.by_pks(self._db, scope, owners[best].tolist())
+        return [(found[owners[i]], float(cosines[i])) for i in best if owners[i] in found]
+
+    def embed_backlog(self) -> bool:
+        """The `embed` job. True while there is more to do."""
+        vectors.sweep(self._db)
+        return embedding.embed_some(self._db, self._models.embedder)
+
+    def backlog(self) -> tuple[int, int]:
+        """How many passages have no vector yet, and how many there are."""
+        return vectors.backlog(self._db, self._models.embedder.name)
+
+    def warm(self) -> None:
+        """Load all that the first query would."""
+        self.rank(Scope(), Query("warm"))
+
+    def drop_index(self) -> None:
+        """Discard the approximate index. It is rebuilt from the store."""
+
+    def close(self) -> None:
+        pass
+
+    def _meaning(self, text: str, deadline: float | None) -> Meaning | None:
+        embedder = self._models.embedder
+        if deadline is not None and time.monotonic() > deadline:
+            raise Unavailable("there was no time left for the model. See `keep doctor`.")
+        query = embedding.quantised(embedder.embed([text], query=True)[0])
+        if (matrix := self._matrices.current(embedder.name)) is None:
+            raise Unavailable("the notes are not embedded yet. Run `keep pending --wait`.")
+        return Meaning(matrix, query)
+
+
+def _unit(rows: NDArray[Any]) -> Floats:
+    floats = rows.astype(np.float32)
+    unit: Floats = floats / np.maximum(np.linalg.norm(floats, axis=-1, keepdims=True), 1e-9)
+    return unit
