@@ -1,0 +1,127 @@
+"""The host's transcripts, as sessions of events: its SQLite database, or older JSONL files."""
+
+import io
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import zstandard
+
+from keep.config import dig, host_dir
+from keep.errors import BadInput
+from keep.openclaw.messages import HostMessage, loads
+from keep.openclaw.workspace import agent_named
+from keep.text import MB, decode, read_bytes, read_text
+
+MAX_FILE_BYTES = 256 * MB
+_SQLITE_MAGIC, _ZSTD_MAGIC = b"SQLite format 3\0", b"\x28\xb5\x2f\xfd"
+_FILE_PATTERNS = ("*.jsonl", "*.jsonl.reset.*", "*.jsonl.deleted.*", "*.jsonl.zst")
+
+
+@dataclass(frozen=True)
+class Session:
+    source: Path
+    id: str
+    key: str
+    """The host's session key, or nothing where it has forgotten it."""
+    channel: str
+    messages: list[HostMessage]
+
+
+def sources(env: Mapping[str, str], agent: str) -> list[Path]:
+    """The files in which the host keeps an agent's conversations."""
+    folder = host_dir(env) / "agents" / agent / "sessions"
+    files = {path for pattern in _FILE_PATTERNS for path in folder.glob(pattern)}
+    database = agent_named(agent, env).folder / "openclaw-agent.sqlite"
+    return [path for path in (*sorted(files), database) if path.is_file()]
+
+
+def read(path: Path, only: str | None = None) -> Iterator[Session]:
+    """The sessions in a file of either format, or `only` the one with that id."""
+    if _head(path).startswith(_SQLITE_MAGIC):
+        yield from _from_database(path, only)
+    elif only is None or path.name.startswith(only):
+        yield _from_lines(path)
+
+
+def _head(path: Path) -> bytes:
+    if not path.is_file():
+        raise BadInput(f"{path} is not a file. Name a transcript, as JSONL or SQLite.")
+    try:
+        with path.open("rb") as file:
+            return file.read(len(_SQLITE_MAGIC))
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+
+
+def _from_database(path: Path, only: str | None) -> Iterator[Session]:
+    windows = (
+        "SELECT session_id, session_key, channel FROM session_windows"
+        " WHERE ?1 IS NULL OR session_id = ?1 ORDER BY created_at"
+    )
+    events = (
+        "SELECT event_json, event_zstd FROM transcript_events WHERE session_id = ? ORDER BY seq"
+    )
+    try:
+        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as db:
+            for id, key, channel in db.execute(windows, (only,)).fetchall():
+                lines = (
+                    text or _unpack(packed, path).decode(errors="replace")
+                    for text, packed in db.execute(events, (id,))
+                )
+                yield Session(path, id, key, channel or "", _messages(_events(lines)))
+    except sqlite3.Error as error:
+        raise BadInput(f"Cannot read {path} as OpenClaw's transcripts: {error}.") from error
+
+
+def _from_lines(path: Path) -> Session:
+    data = read_bytes(path, MAX_FILE_BYTES)
+    text = decode(_unpack(data, path) if data.startswith(_ZSTD_MAGIC) else data, str(path))
+    events = list(_events(text.split("\n")))
+    if text.strip() and not any(e.get("type") in ("session", "message") for e in events):
+        raise BadInput(f"{path} is not an OpenClaw transcript. It needs one JSON event a line.")
+    headers = (event.get("id") for event in events if event.get("type") == "session")
+    id = str(next(headers, None) or path.name.partition(".")[0])
+    key, entry = _index_entry(path.with_name("sessions.json"), id)
+    return Session(path, id, key, str(dig(entry, "channel") or ""), _messages(events))
+
+
+def _index_entry(index: Path, id: str) -> tuple[str, Any]:
+    """The index knows only the newest session of each key."""
+    with suppress(BadInput, ValueError, AttributeError):
+        for key, entry in json.loads(read_text(index)).items():
+            if dig(entry, "sessionId") == id:
+                return key, entry
+    return "", None
+
+
+def _unpack(packed: bytes, path: Path) -> bytes:
+    try:
+        reader = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True)
+        whole = io.BytesIO()
+        while (chunk := reader.read(64 * 1024)) and whole.write(chunk):
+            if whole.tell() > MAX_FILE_BYTES:
+                raise BadInput(f"{path} unpacks to over {MAX_FILE_BYTES // MB} MB. Split it.")
+    except zstandard.ZstdError as error:
+        raise BadInput(f"{path} is damaged: {error}.") from error
+    return whole.getvalue()
+
+
+def _events(lines: Iterable[str]) -> Iterator[dict[str, Any]]:
+    for line in lines:
+        # A host that was killed leaves half a line, and goes on after it.
+        with suppress(ValueError, RecursionError):
+            if isinstance(event := loads(line), dict):
+                yield event
+
+
+def _messages(events: Iterable[dict[str, Any]]) -> list[HostMessage]:
+    return [
+        {"timestamp": event.get("timestamp")} | event["message"]
+        for event in events
+        if event.get("type") == "message" and isinstance(event.get("message"), dict)
+    ]

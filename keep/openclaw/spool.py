@@ -1,0 +1,61 @@
+"""Turns that could not be stored when they ended.
+
+The plugin cannot mask secrets, so it spools no words: only which run it was, and whose. The
+words are read from the host's own transcript. The spool is in the host's folder, which can be
+written when the store cannot.
+"""
+
+from __future__ import annotations
+
+import json
+import logging
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from keep.config import dig, host_dir, store_dir
+from keep.errors import BadInput
+from keep.openclaw.runs import Run
+from keep.text import read_text
+
+if TYPE_CHECKING:
+    from keep.engine import Engine
+
+log = logging.getLogger(__name__)
+
+
+def plugin_state(env: Mapping[str, str]) -> Path:
+    """Where the plugin writes: the spool, and how each hook last went."""
+    return host_dir(env) / "keep-plugin"
+
+
+def waiting(store: Path, env: Mapping[str, str]) -> dict[Path, Run]:
+    """This store's spooled runs, oldest first."""
+    runs = {}
+    for path in (plugin_state(env) / "spool").glob("*.json"):
+        try:
+            entry = json.loads(read_text(path))
+            meant_for = store_dir({**env, "KEEP_STORE_PATH": dig(entry, "store") or ""})
+            if meant_for.resolve() == store.resolve():
+                runs[path] = Run.parse(entry["run"], env)
+        except (BadInput, ValueError, TypeError, LookupError, AttributeError) as error:
+            log.warning("Dropped the damaged spool entry %s: %s", path, error)
+            path.unlink(missing_ok=True)
+    return dict(sorted(runs.items(), key=lambda item: item[1].at))
+
+
+def drain(engine: Engine) -> None:
+    env = engine.settings.env
+    for path, run in waiting(engine.settings.store, env).items():
+        from keep.openclaw.transcripts import turn_of
+
+        try:
+            turn = turn_of(run, env)
+        except BadInput as error:
+            log.warning("A spooled turn has to wait: %s", error)
+            continue
+        if turn is None:
+            log.warning("The host's transcript no longer holds the spooled turn %s.", run.id)
+        else:
+            engine.turns.end(turn)
+        path.unlink(missing_ok=True)
