@@ -10,6 +10,7 @@ from keep.context.recalled import recalled
 from keep.ingest.files import Files
 from keep.ingest.writer import Writer
 from keep.jobs import Handler, Jobs
+from keep.knowledge.derived import Derived
 from keep.policy.rules import Policy
 from keep.providers.models import Models
 from keep.recall.ranker import Ranker
@@ -28,6 +29,8 @@ class Engine:
         self.writer = Writer(db, self.policy)
         self.files = Files(db, self.writer)
         self.ranker = Ranker(db, settings, self.models)
+        self.derived = Derived(db, self.writer, self.ranker)
+        self.writer.listeners.append(self.derived.follow)
 
         sources: list[Source] = [
             partial(recalled, db),

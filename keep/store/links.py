@@ -48,3 +48,9 @@ def derived(db: Database, scope: Scope, source: Note, where: Filter = Filter()) 
     )
     found = notes.by_pks(db, scope, (row[0] for row in rows)) if rows else {}
     return [found[pk] for pk in sorted(found)]
+
+
+def is_supported(db: Database, note: Note) -> bool:
+    """Whether any of the notes that this one cites is still there."""
+    sql = "SELECT 1 FROM links JOIN notes n ON n.pk = source WHERE note = ? AND state != 'deleted'"
+    return db.one(sql, (note.pk,)) is not None

@@ -127,6 +127,13 @@ def ids_ending(db: Database, scope: Scope, ending: str) -> list[str]:
     return [row[0] for row in db.all(query, [*params, -len(ending), ending])]
 
 
+def any_of(db: Database, scope: Scope, ids: Iterable[str]) -> bool:
+    """Whether one of these ids names a live note."""
+    sql, params = matching(scope, Filter(dotted=True))
+    query = f"SELECT 1 FROM json_each(?) j CROSS JOIN notes n ON n.id = j.value WHERE {sql}"
+    return db.one(query, [json.dumps(list(ids)), *params]) is not None
+
+
 def agents(db: Database) -> list[str]:
     """For work on the whole store, which then reads as each agent's owner."""
     return [row[0] for row in db.all("SELECT DISTINCT agent FROM notes ORDER BY 1")]

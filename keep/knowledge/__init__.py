@@ -1,0 +1,1 @@
+"""What keep derives from notes: commitments, themes, people and the reflection."""

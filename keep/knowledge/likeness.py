@@ -1,0 +1,75 @@
+"""Whether two statements agree or clash. Their cosine alone cannot tell "do" from "do not"."""
+
+import re
+
+from keep.ingest.terms import LINK, fold, is_unspaced, terms
+from keep.recall.words import FUNCTION_WORDS
+
+SAME_COSINE = 0.88
+RELATED_COSINE = 0.5
+
+_NEGATION = re.compile(
+    r"\b(?:not|no|never|cannot|avoids?|stop(?:s|ped)?|hates?|dislikes?)\b|n['’]t\b"
+    r"|不(?![错过仅但])|别(?![人的])|没|讨厌|避免",
+    re.ASCII,
+)
+_STANCE = frozenset(
+    terms(
+        "never cannot avoid stop hate dislike like love enjoy prefer always anymore longer more"
+        " now actually really please instead user owner"
+    )
+) | {"喜欢", "讨厌", "避免", "现在", "其实", "不再", "不喜", "不要", "再喜"}
+
+
+def subject(text: str) -> set[str]:
+    """What a statement is about, whichever side it takes."""
+    found = {term for term in terms(text) if LINK not in term} - FUNCTION_WORDS - _STANCE
+    taken = set("".join(filter(is_unspaced, _STANCE)))
+    return {t for t in found if not is_unspaced(t) or (len(t) == 1 and t not in taken)}
+
+
+def overlap(one: set[str], other: set[str]) -> float:
+    """The share of the smaller set that is in the larger."""
+    return len(one & other) / max(1, min(len(one), len(other)))
+
+
+def is_negative(text: str) -> bool:
+    return bool(_NEGATION.search(fold(text)))
+
+
+def figures(text: str) -> set[str]:
+    return set(re.findall(r"\d+(?:[.:]\d+)*", text))
+
+
+def agree(one: str, other: str, cosine: float) -> bool:
+    if is_negative(one) != is_negative(other) or figures(one) != figures(other):
+        return False
+    ours, theirs = subject(one), subject(other)
+    if ours == theirs:
+        # "Tea over coffee" is not "coffee over tea".
+        return cosine >= RELATED_COSINE and not _swapped(one, other)
+    names_differ = _names(one) - theirs and _names(other) - ours
+    return cosine >= SAME_COSINE and overlap(ours, theirs) >= 0.7 and not names_differ
+
+
+def clash(one: str, other: str) -> bool:
+    """The same subject with the other sign, other figures, or the sides of a choice swapped."""
+    ours, theirs = ({term for term in subject(text) if not term.isdigit()} for text in (one, other))
+    if overlap(ours, theirs) < 0.75:
+        return False
+    if is_negative(one) != is_negative(other) or _swapped(one, other):
+        return True
+    return bool(figures(one) - figures(other) and figures(other) - figures(one))
+
+
+def _swapped(one: str, other: str) -> bool:
+    sides = [re.split(r" (?:over|to|than|instead of|not) |而不是", fold(t)) for t in (one, other)]
+    if not len(sides[0]) == len(sides[1]) == 2:
+        return False
+    (first, second), (third, fourth) = ([*map(subject, pair)] for pair in sides)
+    return bool(first & fourth - second and second & third - first)
+
+
+def _names(text: str) -> set[str]:
+    """Capitalised words within the sentence, and identifiers."""
+    return subject(" ".join(re.findall(r"(?<=\w )[A-Z]\w+|\b\w+[_./]\w[\w./]*", text)))
