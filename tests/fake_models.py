@@ -129,7 +129,7 @@ class FakeModels:
 
     def env(self, llm="openai", embedder="local"):
         """Variables that choose these, each as `PROVIDER` or `PROVIDER:MODEL`."""
-        named = [name for spec in (llm, embedder) if (name := spec.split(":")[0]) in PROVIDERS]
+        named = {re.split("[:@]", spec)[0] for spec in (llm, embedder)} & PROVIDERS.keys()
         return self.keys(*named) | {"KEEP_LLM": llm, "KEEP_EMBEDDER": embedder}
 
     def reply(self, *answers):

@@ -1,24 +1,31 @@
-"""A rule's condition: comparisons of facts, joined by and, or and not. Letter case is ignored."""
+"""A rule's condition: comparisons of facts, joined by and, or and not. Letter case is ignored.
+
+It is written in Python's syntax but never run as Python: `_value` knows the few forms it may take.
+"""
 
 import ast
+import operator
 import re
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import lru_cache
 from typing import Any, Literal
-
-from simpleeval import EvalWithCompoundTypes, InvalidExpression
 
 from keep.errors import BadInput
 
 MAX_LENGTH = 1000
 MAX_PARTS = 300  # also bounds the nesting
 
-_ALLOWED = (
-    *(ast.BoolOp, ast.And, ast.Or, ast.UnaryOp, ast.Not, ast.Compare, ast.cmpop, ast.Load),
-    *(ast.Name, ast.Constant, ast.List, ast.Tuple, ast.Attribute, ast.Call),
-)
+_COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.In: lambda part, whole: part in whole,
+    ast.NotIn: lambda part, whole: part not in whole,
+}
 
 
 @dataclass(frozen=True)
@@ -38,42 +45,21 @@ class Facts:
     metadata: Mapping[str, Any] = field(default_factory=dict)
 
 
-NAMES = (*(item.name for item in fields(Facts)), "length")
+def names_for(facts: Facts) -> dict[str, Any]:
+    """The facts as conditions see them."""
+    names: dict[str, Any] = {name: str(value or "").lower() for name, value in vars(facts).items()}
+    del names["metadata"]
+    names |= {f"metadata.{key}".lower(): str(item).lower() for key, item in facts.metadata.items()}
+    return names | {"duplicate": facts.duplicate, "length": len(facts.text)}
 
 
-class Judge:
-    """Says which conditions hold for one set of facts."""
-
-    def __init__(self, facts: Facts) -> None:
-        names: dict[str, Any] = {
-            name: str(value or "").lower() for name, value in vars(facts).items()
-        }
-        self._text = names["text"]
-        names |= {"length": len(facts.text), "duplicate": facts.duplicate}
-        names |= {"true": True, "false": False}
-        names["metadata"] = defaultdict(
-            str, {str(key).lower(): str(value).lower() for key, value in facts.metadata.items()}
-        )
-        self._evaluator = EvalWithCompoundTypes(names=names, functions={"mentions": self._mentions})
-
-    def holds(self, condition: str) -> bool:
-        return self.evaluate(parse(condition))
-
-    def evaluate(self, tree: ast.expr) -> bool:
-        return bool(self._evaluator.eval("", previously_parsed=tree))
-
-    def _mentions(self, *phrases: str) -> bool:
-        return any(
-            re.search(rf"(?<![a-z0-9]){re.escape(phrase)}(?![a-z0-9])", self._text)
-            if phrase.isascii()
-            else phrase in self._text
-            for phrase in phrases
-        )
+def holds(condition: str, names: Mapping[str, Any]) -> bool:
+    return bool(_value(parse(condition), names))
 
 
 @lru_cache(maxsize=1024)
 def parse(condition: str) -> ast.expr:
-    """The condition's tree, checked so that no facts can make it fail later."""
+    """The condition's tree, tried once so that no facts can make it fail later."""
     if len(condition) > MAX_LENGTH:
         raise BadInput(f"The condition is over {MAX_LENGTH} characters. Split the rule.")
     try:
@@ -83,46 +69,70 @@ def parse(condition: str) -> ast.expr:
             f"The condition {condition!r} does not parse. "
             "Write it like: channel == 'slack' and not mentions('invoice')."
         ) from None
-    nodes = list(ast.walk(tree))
-    if len(nodes) > MAX_PARTS:
+    if len(list(ast.walk(tree))) > MAX_PARTS:
         raise BadInput("The condition has too many parts. Split the rule.")
-    for node in nodes:
-        _check_syntax(node)
-    sample = Judge(Facts(""))
-    for node in nodes:
-        if isinstance(node, ast.Compare):
-            _check_types(node, sample)
+    try:
+        _value(tree, names_for(Facts("")))
+    except TypeError:
+        raise BadInput("The condition compares unlike things. Only length is a number.") from None
     return tree
 
 
-def _check_syntax(node: ast.AST) -> None:
+def _value(node: ast.expr, names: Mapping[str, Any]) -> Any:
+    """No part is skipped, and each fact keeps its type, so one trial meets every fault."""
     match node:
-        case ast.Name(id=name) if name not in (*NAMES, "true", "false", "mentions"):
-            raise BadInput(
-                f"Unknown name {name!r}. Put text in quotes, or use: {', '.join(NAMES)}."
-            )
-        case ast.Attribute(value=ast.Name(id="metadata"), attr=key) if not key.startswith("_"):
-            return
-        case ast.Call(func=ast.Name(id="mentions"), args=[_, *_] as phrases) if all(
-            isinstance(phrase, ast.Constant) and isinstance(phrase.value, str) for phrase in phrases
-        ):
-            return
-    if isinstance(node, ast.Attribute | ast.Call | ast.Is | ast.IsNot) or not isinstance(
-        node, _ALLOWED
-    ):
+        case ast.Constant(value=str() | int() | float() as constant):
+            return constant
+        case ast.Name(id=name):
+            return _named(name, names)
+        case ast.Attribute(value=ast.Name(id="metadata"), attr=key):
+            return names.get(f"metadata.{key}", "")
+        case ast.List(elts=items) | ast.Tuple(elts=items):
+            return [_value(item, names) for item in items]
+        case ast.UnaryOp(op=ast.Not(), operand=operand):
+            return not _value(operand, names)
+        case ast.BoolOp(op=joint, values=parts):
+            values = [_value(part, names) for part in parts]
+            return all(values) if isinstance(joint, ast.And) else any(values)
+        case ast.Compare(ops=signs) if all(type(sign) in _COMPARISONS for sign in signs):
+            sides = [_value(side, names) for side in (node.left, *node.comparators)]
+            links = list(map(_compare, signs, sides, sides[1:]))
+            return all(links)
+        case ast.Call(func=ast.Name(id="mentions"), args=[_, *_] as phrases, keywords=[]):
+            found = [_mentions(str(_value(each, names)), names["text"]) for each in phrases]
+            return any(found)
+    raise BadInput(
+        "A condition may use only ==, !=, <, <=, >, >=, in, and, or, not, lists, "
+        "metadata.KEY and mentions('word'). Rewrite it."
+    )
+
+
+def _named(name: str, names: Mapping[str, Any]) -> Any:
+    if name in ("true", "false"):
+        return name == "true"
+    if name not in names:
+        known = [item.name for item in fields(Facts) if item.name != "metadata"]
         raise BadInput(
-            "A condition may use only ==, !=, <, <=, >, >=, in, and, or, not, lists, "
-            "metadata.KEY and mentions('word'). Rewrite it."
+            f"Unknown name {name!r}. Put text in quotes, "
+            f"or use: {', '.join(known)}, length, metadata.KEY."
         )
+    return names[name]
 
 
-def _check_types(comparison: ast.Compare, sample: Judge) -> None:
-    sides = [comparison.left, *comparison.comparators]
-    try:
-        # Pair by pair, since a chain stops at its first false link.
-        for left, operator, right in zip(sides, comparison.ops, sides[1:], strict=False):
-            sample.evaluate(ast.Compare(left, [operator], [right]))
-    except (TypeError, InvalidExpression):
-        raise BadInput(
-            f"`{ast.unparse(comparison)}` compares unlike things. Only length is a number."
-        ) from None
+def _compare(sign: ast.cmpop, left: Any, right: Any) -> bool:
+    # Python would call `length == '5'` false, where the user has made a mistake.
+    for other in right if isinstance(right, list) else [right]:
+        if isinstance(left, list) or isinstance(left, str) != isinstance(other, str):
+            raise TypeError
+    if isinstance(right, list) and not isinstance(sign, ast.In | ast.NotIn):
+        raise TypeError
+    return _COMPARISONS[type(sign)](left, right)
+
+
+def _mentions(phrase: str, text: str) -> bool:
+    """As whole words, unless its script has no spaces."""
+    if not phrase.isascii():
+        return phrase in text
+    return phrase in text and bool(
+        re.search(rf"(?<![a-z0-9]){re.escape(phrase)}(?![a-z0-9])", text)
+    )

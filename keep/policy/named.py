@@ -6,7 +6,7 @@ from functools import cache
 MASK = "[secret]"
 
 _PASSWORD = (
-    r"(?:pass(?:word|wd|phrase|code)|(?<![a-z])(?:pass|pwd?|pin(?:[ ]code)?))(?![a-z0-9])"
+    r"(?:(?<!1)pass(?:word|wd|phrase|code)|(?<![a-z])(?:pass|pwd?|pin(?:[ ]code)?))(?![a-z0-9])"
     r"|密码|密碼|口令|授权码"
 )
 _KEY = r"(?:secret|token|credentials?|key|(?<=_)auth)(?![a-z0-9])|[密秘私]钥|密鑰|令牌"
@@ -33,13 +33,15 @@ _ASSIGNMENT = (
 _REST_OF_VALUE = r"[\w+/=.~-]*"
 
 _PLACEHOLDER = r"""(?x)
-    \[secret\].* | \$[{(].* | \$[A-Z_]+\d? | \$[a-z_]+ | %\w+% | \{\{.* | [{<\[][A-Za-z_ .-]*[}>\]]?
+    \[secret\].* | \$[{(].* | \$[A-Z_]+\d? | \$[a-z_]+ | %\w+% | \{\{.* | <[\w -]+>
+  | [{<\[][A-Za-z_ .-]*[}>\]]?
   | [*xX•.…_-]+ | .*(?:\.\.\.|…|\*\*\*|xxxx).* | (?i:your[_-][a-z_-]+)
   | (?i:null|none|nil|true|false|undefined|str|string|bytes|int|bool|optional)
   | [A-Za-z_.]+[(\[][A-Za-z_.,()\[\]]*                                           # code
-  | (?:os|process|self|this|env|config|settings|args|secrets)\.[\w.]+
+  | (?:os|process|self|this|env|config|settings|args|secrets)\.[\w.]+ | [a-z]+(?:\.[a-z]+){2,}
   | [A-Z_]*(?:_KEY|_TOKEN|_SECRET|PASSWORD|_PASS)
-  | (?:~|\.\.?)/.* | /(?:[a-z]{2,12}|Users)/.* | \w+://.* | [\w/-]+\.(?:json|txt|env|pem|md|ya?ml)
+  | (?:~|\.\.?)/.* | /(?:[a-z]{2,12}|Users)/.* | (?:\w+:)?//.*
+  | [\w/-]+\.(?:json|txt|env|pem|md|ya?ml)
 """
 
 # What follows "password" in talk about one.
@@ -87,7 +89,7 @@ def mask_named(line: str) -> str:
 
 def _trimmed(value: str) -> str:
     """An unquoted value without the punctuation, or the next parameter, that follows it."""
-    return re.split(r"[&;,]\w+=|</|\\n", value, maxsplit=1)[0].rstrip(".,;:?)}|\\")
+    return re.split(r"[&;,]\w+=|</|\\n|\]\(", value, maxsplit=1)[0].rstrip(".,;:?)}|\\")
 
 
 def _is_secret(found: re.Match[str], value: str, after: str) -> bool:
@@ -95,13 +97,18 @@ def _is_secret(found: re.Match[str], value: str, after: str) -> bool:
     name = before + (found["key"] or found["password"])
     if name.lower().endswith(value.lower()):
         return False  # password=password, as in a call
+    if found["sign"] == "|" and found.string[found.end() : found.end() + 100].strip() not in (
+        "",
+        "|",
+    ):
+        return False  # only in a row of two cells does the first name the second
     if found["key"]:
-        return _is_key(name, value, assigned=found["sign"] == "=")
+        return _is_key(name, value, assigned=found["sign"] == "=" and not name.endswith("AUTH"))
     word, stated = found["password"].lower(), found["sign"] or found["verb"] or found["chinese"]
     if word.startswith("pin"):
         return bool(stated or name.endswith("PIN")) and value.isdigit() and len(value) >= 4
     if word == "pass" and not before.endswith("_"):  # mostly the verb
-        return bool(found["sign"]) and _is_mixed(value) and not value.isdigit()
+        return found["sign"] in (":", "=") and _is_mixed(value) and not value.isdigit()
     if found["link"] == "=" or (found["sign"] and compiled(r"[A-Z]_[A-Z]+$").search(name)):
         return True
     if before.endswith("--") and not found["quoted"]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from keep.errors import BadInput
 from keep.policy import classify
-from keep.policy.conditions import Facts, Judge
+from keep.policy.conditions import Facts, holds, names_for
 from keep.policy.rulefile import Rule, read_rules, write_rules
 
 __all__ = ["DEFAULT_RULES", "Facts", "Policy", "Rule", "Verdict"]
@@ -86,9 +86,9 @@ class Policy:
     def judge(self, facts: Facts) -> Verdict:
         if facts.source == "put":
             return Verdict(True, "on-purpose", "What is put on purpose is always stored.")
-        judge = Judge(classified(facts))
+        names = names_for(classified(facts))
         for rule in self.rules:
-            if judge.holds(rule.condition):
+            if holds(rule.condition, names):
                 return Verdict(rule.action == "store", rule.name, rule.reason or rule.condition)
         return Verdict(True, "everything-else", "No rule is against it.")
 

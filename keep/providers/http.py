@@ -31,12 +31,12 @@ _SPENT = re.compile(
     r"insufficient_quota|credit.balance|spend.limit|budget.(has.been.)?exceeded", re.IGNORECASE
 )
 _BAD_KEY = re.compile(r"api.key.(not.valid|invalid|expired)", re.IGNORECASE)
-_TOO_LARGE = re.compile(
-    r"too (long|large|many (input )?tokens)|context.?(length|size|window)|batch size"
-    r"|max\w*.(allowed.|input.)?(tokens|length).(per|is|of)|at most \d+ requests|less than \d+ tokens",
+_REJECTED = re.compile(
+    r"(?<!max_tokens is )too (long|large|many (input )?tokens)|context.?(length|size|window)"
+    r"|batch size|maximum (input|request) (length|size)|max\w*.(allowed.)?tokens.per"
+    r"|at most \d+ requests|less than \d+ tokens|content.(filter|policy)|invalid_prompt|flagged",
     re.IGNORECASE,
 )
-_FILTERED = re.compile(r"content.(filter|policy)|invalid_prompt|flagged", re.IGNORECASE)
 
 
 class Rejected(Refused):
@@ -179,7 +179,7 @@ class Server:
             )
         if status == 429 and "PerDay" in text:  # Gemini's daily quota, which returns by itself
             return Unavailable(f"{said} The daily quota is spent. Wait, or raise it.", 3600)
-        if status != 429 and (status == 413 or _TOO_LARGE.search(text) or _FILTERED.search(text)):
+        if _rejects_the_text(status, text):
             return Rejected(f"{said} Choose another model with `keep config`.")
         if status in (401, 403) or _BAD_KEY.search(text):
             return Refused(f"{said} {self._key_advice()}")
@@ -213,6 +213,12 @@ def _connect(choice: Choice, env: Mapping[str, str]) -> httpx.Client:
             f"The proxy in {scheme.upper()}_PROXY or ALL_PROXY cannot be used. "
             "Write it like http://HOST:PORT or socks5://HOST:PORT."
         ) from None
+
+
+def _rejects_the_text(status: int, text: str) -> bool:
+    if status == 500:
+        return "too large to process" in text  # llama.cpp
+    return status == 413 or (status in (400, 403, 422) and bool(_REJECTED.search(text)))
 
 
 def _message(reply: Any) -> str:

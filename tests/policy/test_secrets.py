@@ -150,6 +150,12 @@ https://example.org:8443/users/@sam?page=2 and git@example.org:sam/keep.git
 mkdir -p build && mysql -u root -p shop
 All tests pass: 1234 of them
 First pass: cleanup
+| v2026.5.2 | PASS | 3,897ms |
+| `GATEWAY_PASSWORD` | Supply it at start |
+| `HF_TOKEN` | `deepseek-ai/DeepSeek-R1` | free |
+See [the password guide](https://example.org/guide2) and [1Password CLI](https://example.org)
+password: `gateway.auth.password`
+API_KEY=<base64-key-from-dashboard>
 Pin 2026 budget to the channel; GPIO pin 17
 It starts with -----BEGIN PRIVATE KEY----- and then goes on.
 我忘记密码了，需要重置密码。
