@@ -18,7 +18,19 @@ from keep.engine import Engine
 from keep.errors import BadInput
 from keep.ingest.files import Report
 from keep.ingest.tags import GivenTags, as_tags, checked, with_added
-from keep.model import INTENTIONS_ID, Draft, Filter, Hit, Kind, Note, Scope, State, Turn, Version
+from keep.model import (
+    INTENTIONS_ID,
+    SEARCHED,
+    Draft,
+    Filter,
+    Hit,
+    Kind,
+    Note,
+    Scope,
+    State,
+    Turn,
+    Version,
+)
 from keep.openclaw.workspace import agent_for
 from keep.providers.pinning import pin_providers
 from keep.recall.ranker import Query
@@ -28,8 +40,6 @@ log = logging.getLogger(__name__)
 
 Day = str | date | None
 LISTED = frozenset({Kind.NOTE, Kind.FILE, Kind.INTENTIONS})
-SEARCHED = frozenset(Kind) - {Kind.PART, Kind.COMMITMENT, Kind.INSIGHT}
-"""The others repeat their source's words. A tag in the filter brings in every kind."""
 
 
 class Keeper:

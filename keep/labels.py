@@ -22,8 +22,14 @@ def speaker(tags: Tags) -> str:
 
 
 def source(id: str, kind: Kind, tags: Tags, lines: Lines | None = None) -> str:
+    elsewhere = tags.get("audience", [""])[0].partition(":")[0]
     if kind == Kind.MESSAGE:
-        return f"{id}, said by {speaker(tags)}"
+        where = " as a subagent" if "parent" in tags else " in a group" * (elsewhere == "group")
+        return f"{id}, said by {speaker(tags)}{where}"
+    if elsewhere:
+        return f"{id}, from a {elsewhere}'s chat"
+    if tags.get("source") in (["web"], ["agent"]):
+        return f"{place(id, lines)}, from the {tags['source'][0]}"
     if kind == Kind.FILE and "/memory/" in id:
         return f"agent's log {place(id, lines)}"
     return place(id, lines)

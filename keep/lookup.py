@@ -53,3 +53,13 @@ def live(note: Note) -> Note:
     if note.state == State.DELETED:
         raise NotFound(f"{note.id} was deleted. `keep revert {note.id}` brings it back.")
     return note
+
+
+def peer_named(db: Database, scope: Scope, name: str) -> str:
+    known = notes.speakers(db, scope)
+    matches = {id for id, called in known if name.casefold() in (id.casefold(), called.casefold())}
+    if name in matches or len(matches) == 1:
+        return name if name in matches else matches.pop()
+    if matches:
+        raise BadInput(f"{name} could be {' or '.join(sorted(matches))}. Give the id.")
+    raise NotFound(f"Nobody called {name!r} has spoken. `keep people` lists those who have.")

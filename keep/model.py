@@ -46,6 +46,8 @@ class Kind(StrEnum):
 
 
 SOURCE_KINDS = frozenset({Kind.NOTE, Kind.FILE, Kind.INTENTIONS, Kind.MESSAGE})
+SEARCHED = frozenset(Kind) - {Kind.PART, Kind.COMMITMENT, Kind.INSIGHT}
+"""What a search covers unless it names a tag. The others repeat their source's words."""
 
 
 class State(StrEnum):
@@ -295,6 +297,7 @@ class Event:
     at: float
     turn: str | None
     data: dict[str, Any]
+    scope: Scope
 
 
 def digest(text: str) -> str:

@@ -9,20 +9,20 @@ import typer
 from typer import CallbackParam, Context, Option
 
 import keep
-from keep.cli import change, config, now, put, read, service
+from keep.cli import change, config, data, forget, host, now, policy, put, read, service, tools
 from keep.cli.call import Call
+from keep.cli.overview import Overview
 from keep.errors import KeepError
 from keep.openclaw.workspace import announce
 
 app = typer.Typer(
     help="Memory that makes an OpenClaw agent better every day.",
-    epilog="Every command takes --json, --store and --agent. `keep COMMAND --help` has examples.",
+    cls=Overview,
     no_args_is_help=True,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["--help", "-h"]},
 )
 
-# In the order of `keep --help`: the everyday ones first.
 app.command()(now.now)
 app.command()(put.put)
 app.command()(read.find)
@@ -33,9 +33,17 @@ app.command("tag-update", hidden=True)(change.tag)
 app.command("del")(change.delete)
 app.command()(change.revert)
 app.command()(now.move)
+app.command()(forget.forget)
+for tool in (tools.ask, tools.search, tools.context, tools.messages, tools.session, tools.remember):
+    app.command()(tool)
+app.add_typer(data.data, name="data")
+app.add_typer(policy.policy, name="policy")
+app.command()(host.setup)
+app.command()(host.doctor)
 app.command()(config.config)
 app.command()(service.pending)
 app.add_typer(service.daemon, name="daemon")
+app.add_typer(host.hook, name="hook")
 
 SILENT = {"setup", "doctor", "hook"}
 """Commands that never add the protocol block to a workspace's AGENTS.md."""
@@ -49,7 +57,7 @@ def run(arguments: list[str], call: Call) -> int:
         return 1
     except typer.TyperException as error:
         usage = error.format_message()
-        call.err(usage if "\nOptions:" in usage else f"keep: {usage} See --help.")
+        call.err(usage if usage.startswith("Usage:") else f"keep: {usage} See --help.")
         return error.exit_code
     except typer.Abort:
         return 130

@@ -88,7 +88,7 @@ def _preview(call: Call, query: str | None, limit: int, tag: list[str] | None) -
 
 def _begin(call: Call, payload: str, limit: int) -> Block:
     engine = call.engine
-    turn, block = hooks.begin(engine, payload, limit)
+    turn, block = hooks.begin(engine, payload, limit, call.env)
     call.later(lambda: engine.turns.record(turn, block))
     return block
 
@@ -98,5 +98,5 @@ def _end(call: Call, payload: str | None) -> None:
         events.add(call.engine.db, call.scope, "on_task_complete", {})
     else:
         call.before_writing(may_detect=False)
-        hooks.end(call.engine, call.text(payload))
+        hooks.end(call.engine, call.text(payload), call.env)
     call.show({"ended": True}, "")

@@ -12,8 +12,8 @@ from keep.cli.call import Call
 from keep.cli.options import Everything, Having, Ids, Limit, Since, Until
 from keep.errors import BadInput, NotFound
 from keep.ingest.tags import from_pairs
-from keep.keeper import LISTED, SEARCHED, filter_for
-from keep.model import Filter, Hit, Kind, Note, State
+from keep.keeper import LISTED, filter_for
+from keep.model import SEARCHED, Filter, Hit, Kind, Note, State
 from keep.recall.ranker import Query
 from keep.store import links, notes
 from keep.text import shorten

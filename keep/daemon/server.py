@@ -64,7 +64,8 @@ class Server:
 
     def _tick(self) -> None:
         if self._look_around()[0] != self._footing[0]:
-            return self.stop()
+            self.stop()
+            return
         busy, patience = self._engines.attend()
         if busy or self._running:
             self._last_busy = time.monotonic()
@@ -80,14 +81,16 @@ class Server:
             connection.settimeout(channel.START_SECONDS)
             kind, payload = channel.receive(connection)
             if kind != channel.RUN:
-                return self.stop()
+                self.stop()
+                return
             version, cwd, terminals, count, *rest = os.fsdecode(payload).split("\0")
             # An older client is served as it is, so two installs never take turns restarting.
             if (
                 _numbers(version) > _numbers(keep.__version__)
                 or self._look_around() != self._footing
             ):
-                return self.stop()
+                self.stop()
+                return
             channel.send(connection, channel.ACCEPTED)
             connection.settimeout(None)
             env = dict(variable.partition("=")[::2] for variable in rest[int(count) :])

@@ -79,7 +79,7 @@ class Files:
         stale = [
             p for p, stat in present.items() if p not in known or known[p].stamp != _stamp(stat)
         ]
-        stale = sorted({*stale, *named & present.keys()}, key=lambda p: (present[p].st_mtime, p))
+        stale = sorted({*stale, *named}, key=lambda p: (present[p].st_mtime, p))
         for path in present.keys() - stale:
             self._count_unchanged(scope, path, known[path], tags, report)
         for start in range(0, len(stale), FILES_A_TRANSACTION):
@@ -112,6 +112,8 @@ class Files:
         named: bool,
         report: Report,
     ) -> None:
+        if self._writer.forgotten(scope).lines(file_id(path)):
+            return None  # its very name was forgotten
         before = files.under(self._db, scope, path).get(path)
         old = notes.own(self._db, scope, file_id(path))
         stamp = "" if _too_fresh(stat) else _stamp(stat)

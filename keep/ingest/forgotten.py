@@ -3,6 +3,7 @@
 import hashlib
 import re
 import secrets
+import time
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
@@ -10,6 +11,7 @@ from functools import cache
 from keep.model import Scope
 from keep.store import state, tombstones
 from keep.store.database import Database
+from keep.store.tombstones import Tombstone
 
 MARK = "[forgotten]"
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
@@ -22,16 +24,19 @@ def words(text: str) -> list[str]:
 
 
 class Forgotten:
-    """An agent's tombstones, as they stand when this is made."""
+    """An agent's tombstones, as they stand when this is made. Without `stored`, only new ones."""
 
-    def __init__(self, db: Database, scope: Scope) -> None:
+    def __init__(self, db: Database, scope: Scope, *, stored: bool = True) -> None:
         self._db, self._scope = db, scope
-        self._salt = bytes.fromhex(state.get(db, "salt") or secrets.token_hex(16))
+        if not stored:  # new tombstones are about to be made
+            with db.write():
+                state.put(db, "salt", state.get(db, "salt") or secrets.token_hex(16))
+        self._salt = bytes.fromhex(state.get(db, "salt", ""))
         self._buried: dict[str, float] = {}
         self._kinds: set[str] = set()
         self._openings: dict[str, set[int]] = {}
         self._new: list[tuple[str, str, int]] = []
-        for kind, hash, size, at in tombstones.of(db, scope):
+        for kind, hash, size, at in tombstones.of(db, scope) if stored else ():
             self._note(kind, hash, size, at)
 
     def add(self, kind: str, value: str) -> None:
@@ -48,9 +53,8 @@ class Forgotten:
             self.add("line", f"{id}\n{line.strip()}")
 
     def save(self) -> None:
-        state.put(self._db, "salt", self._salt.hex())
         for kind, hash, size in self._new:
-            tombstones.add(self._db, self._scope, kind, hash, size)
+            tombstones.add(self._db, self._scope, Tombstone(kind, hash, size, time.time()))
 
     def covers(self, kind: str, value: str, at: float = 0) -> bool:
         """Whether this was forgotten after `at`: people and sessions may speak again."""

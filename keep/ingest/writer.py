@@ -50,7 +50,7 @@ class Writer:
             if old is None or old.text != note.text:
                 about = {key: note.tag(key) for key in ("memory_type", "scene")}
                 about |= {"id": note.id, "kind": note.kind, "source": source}
-                events.add(self._db, scope, "on_memory_store", about)
+                events.add(self._db, scope, "on_memory_store", about, _turn(draft))
         return note
 
     def offer(self, scope: Scope, draft: Draft, **facts: Any) -> Note | None:
@@ -117,8 +117,11 @@ class Writer:
         emptied = is_blank(text) and draft.kind != Kind.FILE
         if not on_purpose and (emptied or self.forgotten(scope).covers("id", id)):
             raise Blocked("It is empty, or it was forgotten.")
-        written = front_matter(text)[0] if draft.kind in (Kind.FILE, Kind.NOTE) else {}
-        found = self._masked(draft.found_tags) | written
+        found = self._masked(draft.found_tags)
+        if not scope.is_owner:
+            found["audience"] = [scope.audience]  # so that the owner is told where it is from
+        elif draft.kind in (Kind.FILE, Kind.NOTE):
+            found = front_matter(text)[0] | found
         return replace(draft, id=id, text=text, tags=self._masked(draft.tags), found_tags=found)
 
     def _judged(self, scope: Scope, draft: Draft, given: dict[str, Any]) -> Draft:
@@ -132,7 +135,8 @@ class Writer:
         if not verdict.keep:
             about = {"rule": verdict.rule, "reason": verdict.reason, "source": facts.source}
             about |= labels | {"text": shorten(draft.text, 200)}
-            events.add(self._db, scope, "on_policy_block", about)
+            whose = {"sender": facts.sender, "session": draft.thread}
+            events.add(self._db, scope, "on_policy_block", about | whose, _turn(draft))
             raise Blocked(f"The rule {verdict.rule!r} keeps this out. {verdict.reason}")
         if draft.kind not in CLASSIFIED:
             return draft
@@ -204,6 +208,10 @@ def _drafted(scope: Scope, draft: Draft, old: Note | None) -> Note:
 def _with_tags(note: Note, user: Tags, found: Tags) -> Note:
     tags = {key: values for key, values in (found | user).items() if values}
     return replace(note, tags=tags, user_tags={key: tags[key] for key in user if key in tags})
+
+
+def _turn(draft: Draft) -> str | None:
+    return (draft.data or {}).get("turn")
 
 
 def _strings(tags: Tags) -> Iterable[str]:

@@ -35,13 +35,19 @@ class LanguageModel(Protocol):
 
 
 def ask(model: LanguageModel, prompt: str, schema: type[Schema]) -> Schema | None:
-    """The model's answer as `schema`, or None if it holds no such object.
+    """The model's answer as `schema`, or None if it holds no such object."""
+    return parse_reply(model.complete(with_schema(prompt, schema)), schema)
 
-    The schema is appended to the prompt, since not every server can enforce one.
-    """
+
+def with_schema(prompt: str, schema: type[BaseModel]) -> str:
+    """The schema goes in the prompt, since not every server can enforce one."""
     shape = json.dumps(schema.model_json_schema(), ensure_ascii=False, separators=(",", ":"))
     request = f"{prompt}\n\nAnswer with one JSON object, and nothing else, that fits this schema:"
-    return parse_reply(model.complete(f"{request}\n{shape}"), schema)
+    # Without the last line, small models answer with the schema itself.
+    opening = (
+        f'Do not repeat the schema. Begin your answer with {{"{next(iter(schema.model_fields))}":'
+    )
+    return f"{request}\n{shape}\n\n{opening}"
 
 
 def parse_reply(reply: str, schema: type[Schema]) -> Schema | None:

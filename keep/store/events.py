@@ -11,9 +11,14 @@ from keep.store.notes import within
 
 
 def add(
-    db: Database, scope: Scope, type: str, data: dict[str, Any], turn: str | None = None
+    db: Database,
+    scope: Scope,
+    type: str,
+    data: dict[str, Any],
+    turn: str | None = None,
+    at: float | None = None,
 ) -> None:
-    row = (scope.agent, scope.audience, type, time.time(), turn)
+    row = (scope.agent, scope.audience, type, at or time.time(), turn)
     with db.write():
         db.run(
             "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)",
@@ -39,11 +44,14 @@ def recent(
         sql += " AND turn = ?"
         params.append(turn)
     rows = db.all(
-        f"SELECT pk, type, at, turn, data FROM events e WHERE {sql} AND pk > ?"
+        f"SELECT pk, type, at, turn, data, audience FROM events e WHERE {sql} AND pk > ?"
         " ORDER BY pk DESC LIMIT ?",
         [*params, after, -1 if limit is None else limit],
     )
-    return [Event(pk, type, at, turn, json.loads(data)) for pk, type, at, turn, data in rows]
+    return [
+        Event(pk, type, at, turn, json.loads(data), Scope(scope.agent, audience))
+        for pk, type, at, turn, data, audience in rows
+    ]
 
 
 def erase(db: Database, pks: Iterable[int]) -> None:

@@ -134,6 +134,31 @@ def any_of(db: Database, scope: Scope, ids: Iterable[str]) -> bool:
     return db.one(query, [json.dumps(list(ids)), *params]) is not None
 
 
+def pks(db: Database, scope: Scope) -> list[int]:
+    """All of the agent's own notes, oldest first."""
+    sql, params = within(scope, "n")
+    return [row[0] for row in db.all(f"SELECT pk FROM notes n WHERE {sql} ORDER BY pk", params)]
+
+
+def speakers(db: Database, scope: Scope) -> list[tuple[str, str]]:
+    """Each sender of a message, with each name that they went by."""
+    sql, params = matching(scope, Filter(frozenset({Kind.MESSAGE}), states=ANY_STATE.states))
+    name = "(SELECT value FROM tags WHERE note = n.pk AND key = 'name')"
+    rows = db.all(
+        f"SELECT DISTINCT t.value, ifnull({name}, '') FROM tags t JOIN notes n ON n.pk = t.note"
+        f" WHERE t.key = 'sender' AND {sql}",
+        params,
+    )
+    return [(id, called) for id, called in rows]
+
+
+def latest_of_threads(db: Database, scope: Scope, limit: int) -> list[Note]:
+    sql, params = matching(scope)
+    latest = f"SELECT max(pk) FROM notes n WHERE thread IS NOT NULL AND {sql} GROUP BY thread"
+    tail = f"AND n.pk IN ({latest}) ORDER BY n.created_at DESC LIMIT ?"
+    return _load(db, scope, Filter(), tail, *params, limit)
+
+
 def agents(db: Database) -> list[str]:
     """For work on the whole store, which then reads as each agent's owner."""
     return [row[0] for row in db.all("SELECT DISTINCT agent FROM notes ORDER BY 1")]

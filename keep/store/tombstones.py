@@ -1,6 +1,5 @@
 """Salted hashes of what was forgotten."""
 
-import time
 from typing import NamedTuple
 
 from keep.model import Scope
@@ -19,6 +18,5 @@ def of(db: Database, scope: Scope) -> list[Tombstone]:
     return [Tombstone(*row) for row in rows]
 
 
-def add(db: Database, scope: Scope, kind: str, hash: str, size: int = 0) -> None:
-    row = (scope.agent, kind, hash, size, time.time())
-    db.run("INSERT OR REPLACE INTO tombstones VALUES (?, ?, ?, ?, ?)", row)
+def add(db: Database, scope: Scope, stone: Tombstone) -> None:
+    db.run("INSERT OR REPLACE INTO tombstones VALUES (?, ?, ?, ?, ?)", (scope.agent, *stone))

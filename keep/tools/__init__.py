@@ -1,0 +1,63 @@
+"""What an agent can ask of its memory, by the same names in OpenClaw, MCP and the shell."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import ValidationError
+
+from keep.engine import Engine
+from keep.errors import BadInput
+from keep.model import Scope
+from keep.tools.ask import Ask
+from keep.tools.base import Answer, Request
+from keep.tools.conversations import Messages, Session
+from keep.tools.notes import About, Remember, Search
+
+__all__ = ["TOOLS", "Answer", "Tool"]
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    request: type[Request]
+
+    @property
+    def description(self) -> str:
+        return " ".join((self.request.__doc__ or "").split())
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        schema = self.request.model_json_schema()
+        for part in (schema, *schema["properties"].values()):
+            part.pop("title", None)
+        del schema["description"]
+        return schema
+
+    def run(
+        self, engine: Engine, scope: Scope, arguments: Mapping[str, Any], session: str | None = None
+    ) -> Answer:
+        """The scope comes from the door, never from the arguments, which a model writes."""
+        given = {name: value for name, value in arguments.items() if value is not None}
+        try:
+            request = self.request.model_validate(given)
+        except ValidationError as error:
+            first = error.errors()[0]
+            names = ", ".join(self.schema["properties"])
+            raise BadInput(
+                f"{first['loc'][0]}: {first['msg']}. {self.name} takes {names}."
+            ) from None
+        return request.answer(engine, scope, session)
+
+
+TOOLS = {
+    name: Tool(name, request)
+    for name, request in {
+        "keep_context": About,
+        "keep_search": Search,
+        "keep_messages": Messages,
+        "keep_session": Session,
+        "keep_remember": Remember,
+        "keep_ask": Ask,
+    }.items()
+}
