@@ -34,7 +34,7 @@ from keep.model import (
 from keep.openclaw.workspace import agent_for
 from keep.providers.pinning import pin_providers
 from keep.recall.ranker import Query
-from keep.store import notes, versions
+from keep.store import jobs, notes, versions
 
 log = logging.getLogger(__name__)
 
@@ -151,6 +151,7 @@ class Keeper:
 
     def wait(self) -> None:
         """Until the background work, such as embedding, is done."""
+        jobs.enqueue(self._engine.db, "embed")  # the embedder may have changed
         self._engine.jobs.drain()
 
     def close(self) -> None:

@@ -19,7 +19,8 @@ class Spend:
 def add(db: Database, items: Iterable[Spend]) -> None:
     with db.write():
         db.many(
-            "INSERT INTO spend VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
+            "INSERT INTO spend (day, model, tokens, estimated, paid) VALUES (?, ?, ?, ?, ?)"
+            " ON CONFLICT DO UPDATE"
             " SET tokens = tokens + excluded.tokens, estimated = estimated + excluded.estimated",
             [(it.day.isoformat(), it.model, it.tokens, it.estimated, it.paid) for it in items],
         )

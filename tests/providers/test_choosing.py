@@ -154,6 +154,7 @@ def test_the_cap_lifts_the_next_day(db, host):
     days.append(date(2026, 3, 2))
     meter.check(choice)
     assert meter.paid_today() == 0
+    assert db.problems() == []
 
 
 def test_the_users_own_server_is_counted_but_not_capped(fake, models_for):
