@@ -2,6 +2,7 @@
 
 import json
 import re
+import textwrap
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,6 +15,7 @@ _OLD_HEADER = re.compile(
 )
 _TRAILERS = (f"Context: {_MARK}", "Untrusted context (metadata")
 _HISTORY, _CURRENT = "[Chat messages since your last reply", "[Current message - respond to this]"
+_FORWARDED = ("[Forwarded from ", "Forwarded message context")
 _SPANS = {
     "<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>": "<<<END_OPENCLAW_INTERNAL_CONTEXT>>>",
     "<active_memory_plugin>": "</active_memory_plugin>",
@@ -49,8 +51,11 @@ def spoken(text: str) -> str:
     text = strip_block(text)
     if _HISTORY in text:
         text = text.partition(_CURRENT)[2] or text
-    words = "\n".join(_own_lines(_unprefixed(text).split("\n")))
-    return _unprefixed(words)
+    lines = _unprefixed(text).split("\n")
+    words = _unprefixed("\n".join(_own_lines(lines)))
+    # What is forwarded is not the sender's own statement, so it stands as a quotation.
+    forwarded = any(line.startswith(_FORWARDED) for line in lines)
+    return textwrap.indent(words, "> ") if forwarded else words
 
 
 def replied(text: str) -> str:

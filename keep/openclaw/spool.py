@@ -35,7 +35,7 @@ def waiting(store: Path, env: Mapping[str, str]) -> dict[Path, Run]:
     for path in (plugin_state(env) / "spool").glob("*.json"):
         try:
             entry = json.loads(read_text(path))
-            meant_for = store_dir({**env, "KEEP_STORE_PATH": dig(entry, "store") or ""})
+            meant_for = store_dir({**env, "KEEP_STORE_PATH": dig(entry, "store") or ""}, store)
             if meant_for.resolve() == store.resolve():
                 runs[path] = Run.parse(entry["run"], env)
         except (BadInput, ValueError, TypeError, LookupError, AttributeError) as error:
@@ -44,8 +44,8 @@ def waiting(store: Path, env: Mapping[str, str]) -> dict[Path, Run]:
     return dict(sorted(runs.items(), key=lambda item: item[1].at))
 
 
-def drain(engine: Engine) -> None:
-    env = engine.settings.env
+def drain(engine: Engine, env: Mapping[str, str] | None = None) -> None:
+    env = env or engine.settings.env
     for path, run in waiting(engine.settings.store, env).items():
         from keep.openclaw.transcripts import turn_of
 

@@ -17,6 +17,7 @@ BLOCK_START = "<!-- keep:begin -->"
 BLOCK_END = "<!-- keep:end -->"
 MARKS = ("memory", "MEMORY.md", "SOUL.md")
 """A folder that holds one of these is a workspace."""
+_HELD = "held back"
 
 
 @dataclass(frozen=True)
@@ -72,46 +73,68 @@ def agent_for(cwd: Path, env: Mapping[str, str]) -> str:
 
 def announce(cwd: Path, env: Mapping[str, str], store: Path) -> str | None:
     """Append the protocol block to a workspace's AGENTS.md, once, and return what to say."""
-    if env.get("KEEP_NO_SETUP", "0").lower() not in ("", "0", "false", "no", "off"):
-        return None
     workspace = Path(os.path.realpath(cwd))
-    path = workspace / "AGENTS.md"
-    if not _is_workspace(workspace, env):
+    if not is_due(workspace, env, store):
         return None
+    path = workspace / "AGENTS.md"
     try:
-        if not settle(workspace, store) or not _append_block(path, store):
+        if not _claim(workspace, store) or not _append_block(path, store):
             return None
     except (OSError, BadInput) as error:
-        return f"Could not add keep's protocol block: {error} See `keep prompt agents-block`."
+        return f"Could not add keep's protocol block ({error}). See `keep prompt agents-block`."
     return f"Added keep's protocol block to {path}. If you delete it, it stays deleted."
 
 
-def settle(workspace: Path, store: Path) -> bool:
+def is_due(workspace: Path, env: Mapping[str, str], store: Path) -> bool:
+    refused = env.get("KEEP_NO_SETUP", "0").lower() not in ("", "0", "false", "no", "off")
+    return not refused and _is_workspace(workspace, env) and not _marker(workspace, store).exists()
+
+
+def hold_back(workspace: Path, store: Path) -> None:
+    """No command appends the block here, until `release`."""
+    if _claim(workspace, store):
+        _marker(workspace, store).write_text(_HELD)
+
+
+def is_held_back(workspace: Path, store: Path) -> bool:
+    marker = _marker(workspace, store)
+    return marker.is_file() and marker.read_text() == _HELD
+
+
+def release(workspace: Path, store: Path) -> None:
+    if is_held_back(workspace, store):
+        _marker(workspace, store).unlink()
+
+
+def has_block(workspace: Path) -> bool:
+    data = _bytes(workspace / "AGENTS.md")
+    return all(mark.encode(_style(data)[0]) in data for mark in (BLOCK_START, BLOCK_END))
+
+
+def withdraw(workspace: Path, store: Path) -> None:
+    """Take the block out of AGENTS.md, and leave every other byte."""
+    path = workspace / "AGENTS.md"
+    data = _bytes(path)
+    codec, newline = _style(data)
+    before, _, rest = data.partition(BLOCK_START.encode(codec))
+    _, found, after = rest.partition(BLOCK_END.encode(codec))
+    if found:
+        gap = newline.encode(codec)
+        after = after.removeprefix(gap)
+        path.write_bytes((before if after else before.removesuffix(gap)) + after)
+        _marker(workspace, store).unlink(missing_ok=True)
+        hold_back(workspace, store)
+
+
+def _claim(workspace: Path, store: Path) -> bool:
     """Mark a workspace as dealt with. Of any number of racing callers, one gets True."""
     marker = _marker(workspace, store)
-    if marker.exists():
-        return False
     store.mkdir(mode=0o700, parents=True, exist_ok=True)
     marker.parent.mkdir(mode=0o700, exist_ok=True)
     try:
         marker.touch(mode=0o600, exist_ok=False)
     except FileExistsError:
         return False
-    return True
-
-
-def withdraw(workspace: Path, store: Path) -> bool:
-    """Take the block out of AGENTS.md, and leave every other byte."""
-    path = workspace / "AGENTS.md"
-    data = read_bytes(path) if path.is_file() else b""
-    codec, newline = _style(data)
-    before, _, rest = data.partition(BLOCK_START.encode(codec))
-    _, found, after = rest.partition(BLOCK_END.encode(codec))
-    if not found:
-        return False
-    gap = newline.encode(codec)
-    path.write_bytes(before.removesuffix(gap) + after.removeprefix(gap))
-    settle(workspace, store)
     return True
 
 
@@ -127,7 +150,7 @@ def _is_workspace(folder: Path, env: Mapping[str, str]) -> bool:
 
 
 def _append_block(path: Path, store: Path) -> bool:
-    data = read_bytes(path) if path.exists() else b""
+    data = _bytes(path)
     codec, newline = _style(data)
     if BLOCK_START.encode(codec) in data:
         return False
@@ -135,6 +158,10 @@ def _append_block(path: Path, store: Path) -> bool:
     with path.open("ab") as file:
         file.write(newline.join(lines).encode(codec))
     return True
+
+
+def _bytes(path: Path) -> bytes:
+    return read_bytes(path) if path.exists() else b""
 
 
 def _style(data: bytes) -> tuple[str, str]:

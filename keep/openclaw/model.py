@@ -1,0 +1,36 @@
+"""The host's language model, for a keep that has none of its own."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from keep.config import dig, host_config
+from keep.openclaw import command
+from keep.openclaw.workspace import agents
+from keep.providers.base import LanguageModel, without_reasoning
+
+MAX_PROMPT_BYTES = 120_000
+"""The host takes a prompt only as an argument, and Linux limits one to 128 KiB."""
+
+
+@dataclass
+class HostModel:
+    env: Mapping[str, str]
+    name: str = "openclaw"
+
+    def complete(self, prompt: str) -> str:
+        data = prompt.replace("\0", "").encode()
+        if len(data) > MAX_PROMPT_BYTES:  # the task is at the start and the schema at the end
+            data = data[: MAX_PROMPT_BYTES // 2] + b"\n[...]\n" + data[-MAX_PROMPT_BYTES // 2 :]
+        arguments = (
+            f"--agent={agents(self.env)[0].id}",
+            f"--prompt={data.decode(errors='ignore')}",
+        )
+        outputs = dig(command.ask(self.env, "infer", "model", "run", *arguments), "outputs") or ()
+        return without_reasoning("".join(dig(output, "text") or "" for output in outputs))
+
+
+def host_model(env: Mapping[str, str]) -> LanguageModel | None:
+    """Only once keep is connected to a host, whose model has then seen the turns already."""
+    local_only = env.get("KEEP_LOCAL_ONLY", "").lower() in ("1", "true", "yes", "on")
+    connected = dig(host_config(env), "plugins", "entries", "keep", "enabled")
+    return HostModel(env) if connected and not local_only and command.find(env) else None

@@ -1,0 +1,142 @@
+"""The parts of the host's prompt, for the learner that decides which of them to leave out.
+
+The host tells what it offers only after a plugin could narrow it, so each turn is narrowed by
+the inventory of the last full one.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import asdict, replace
+from html import unescape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from keep.config import dig, host_config
+from keep.errors import BadInput
+from keep.learn.arms import Part
+from keep.model import digest, estimate_tokens
+from keep.openclaw.payload import Payload
+from keep.openclaw.runs import GATE_TOOL, place
+from keep.store import state
+from keep.text import read_text
+
+if TYPE_CHECKING:
+    from keep.engine import Engine
+
+CORE_TOOLS = frozenset(
+    {"read", "write", "edit", "apply_patch", "ls", "exec", "process", "message"}
+    | {"memory_search", "memory_get", "keep_search", "keep_remember"}
+)
+PLUMBING = frozenset({GATE_TOOL, "tool_search", "tool_search_code", "tool_describe", "tool_call"})
+"""Tools that are no parts: the way to the others, and keep's way to know its owner."""
+CORE_FILES = frozenset({"AGENTS.md", "SOUL.md", "IDENTITY.md", "USER.md", "BOOTSTRAP.md"})
+NARROWING_RUNTIMES = ("openclaw", "copilot")
+"""Any other refuses a list of tools. No runtime lets a plugin drop a skill."""
+
+_DEFERRED = re.compile(r"^- ([\w.-]+) \([\w.@/-]+\).*", re.MULTILINE)
+_SKILL = re.compile(
+    r"<skill>\s*<name>([^<]*)</name>\s*(?:<description>([^<]*)</description>\s*)?"
+    r"<location>([^<]*)</location>"
+)
+
+
+def note_offer(engine: Engine, payload: Payload) -> None:
+    """Take the inventory of one of the owner's turns that had the full prompt."""
+    offered, turn = payload.fields.get("offered"), payload.turn
+    counts = engine.settings.learning.enabled and turn.scope.is_owner and turn.trigger == "user"
+    if not (counts and dig(offered, "tools")):
+        return
+    assert offered is not None
+    prompt, tools = offered.get("systemPrompt") or "", offered["tools"]
+    narrowable = offered.get("harness") in NARROWING_RUNTIMES
+    parts = [*_tools(tools, prompt, narrowable), *_skills(prompt), *_files(payload)]
+    inventory = {"stamp": _stamp(payload), "parts": [*map(asdict, parts)]}
+    if inventory != state.get(engine.db, _key(payload)):
+        state.put(engine.db, _key(payload), inventory)
+
+
+def narrow(engine: Engine, payload: Payload) -> dict[str, list[str]]:
+    """The tools to allow and the files to drop, where there is any change."""
+    # The gate is not known this early. Narrowing shows nothing, so the likely answer will do.
+    run = replace(payload.run, gate=not payload.run.sender)
+    turn, _ = place(run, payload.turn.prompt, payload.env)
+    if not turn.scope.is_owner or turn.trigger != "user" or run.incognito:
+        return {}
+    inventory = state.get(engine.db, _key(payload), {})
+    current = inventory.get("stamp") == _stamp(payload)
+    parts = [_described(Part(**fields)) for fields in inventory["parts"]] if current else []
+    left_out = engine.arms.choose(turn.scope, turn.session, parts, turn.prompt)
+
+    def named(kind: str, ids: set[str]) -> list[str]:
+        return sorted(id.removeprefix(kind) for id in ids if id.startswith(kind))
+
+    answer = {"dropFiles": named("file:", left_out)}
+    if named("tool:", left_out):
+        answer["tools"] = [
+            *named("tool:", {part.id for part in parts} - left_out),
+            *sorted(PLUMBING),
+        ]
+    return {key: names for key, names in answer.items() if names}
+
+
+def _tools(tools: list[dict[str, Any]], prompt: str, narrowable: bool) -> list[Part]:
+    """A tool that the host lists by name only costs its line, and not its schema."""
+    lines = {line[1]: line[0] for line in _DEFERRED.finditer(prompt)}
+    return [
+        Part(
+            f"tool:{name}",
+            estimate_tokens(lines[name]) if name in lines else tool["chars"] // 4,
+            (tool.get("description") or "")[:200],
+            core=name in CORE_TOOLS,
+            narrowable=narrowable,
+        )
+        for tool in tools
+        if (name := tool["name"]) not in PLUMBING
+    ]
+
+
+def _skills(prompt: str) -> list[Part]:
+    return [
+        Part(
+            f"skill:{unescape(skill[1])}",
+            estimate_tokens(skill[0]),
+            unescape(f"{(skill[2] or '')[:200]}\n{skill[3]}"),
+            narrowable=False,
+        )
+        for skill in _SKILL.finditer(prompt)
+    ]
+
+
+def _files(payload: Payload) -> list[Part]:
+    return [
+        Part(f"file:{file['path']}", file["chars"] // 4, core=Path(file["path"]).name in CORE_FILES)
+        for file in payload.listed("files")
+        if file["chars"]
+    ]
+
+
+def _described(part: Part) -> Part:
+    """A file is known by its headings. They are the user's words, and so are not stored."""
+    if part.core or not part.id.startswith("file:"):
+        return part
+    try:
+        text = read_text(Path(part.id.removeprefix("file:")))
+    except BadInput:
+        return part
+    return replace(part, about=" ".join(re.findall(r"^#+ (.*)", text, re.MULTILINE)))
+
+
+def _key(payload: Payload) -> str:
+    """The host offers other tools on another channel, and may use another runtime for a model."""
+    return (
+        f"offered:{payload.run.agent}:{payload.run.channel}:{dig(payload.fields, 'run', 'modelId')}"
+    )
+
+
+def _stamp(payload: Payload) -> str:
+    """Changes with the settings that can bring new tools, which an old list would hide."""
+    config = host_config(payload.env)
+    plugins = sorted(dig(config, "plugins", "entries") or ())
+    return digest(json.dumps([plugins, *map(config.get, ("tools", "mcp", "agents"))]))[:16]

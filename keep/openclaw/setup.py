@@ -1,0 +1,149 @@
+"""Connecting keep to a host, and disconnecting it: the steps that are still to be done."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from keep.errors import Unavailable
+from keep.ingest import watching
+from keep.model import Scope
+from keep.openclaw import command, grants, plugin, schedule, workspace
+from keep.openclaw.workspace import Agent, agents
+
+if TYPE_CHECKING:
+    from keep.engine import Engine
+
+MEMORY = ("memory", "MEMORY.md")
+DESCRIBING = {
+    "owner": (*MEMORY, "USER.md", "IDENTITY.md", "canvas"),
+    "agent": ("SOUL.md", "AGENTS.md", "TOOLS.md", "BOOTSTRAP.md"),
+}
+"""The workspace's files, by whom they are about."""
+
+
+@dataclass(frozen=True)
+class Step:
+    what: str
+    run: Callable[[], str | None]
+    """Returns any text that the user should see."""
+    if_unasked: bool | None = None
+    """For a step that is only offered: whether to do it when there is nobody to ask."""
+
+
+@dataclass(frozen=True)
+class Setup:
+    store: Path
+    env: Mapping[str, str]
+    engine: Callable[[], Engine]
+    """Called only by a step that runs, since opening a store creates it."""
+
+    def connecting(self, protocol: bool) -> Iterator[Step]:
+        yield from self.installing()
+        for agent in agents(self.env):
+            yield from self._announcing(agent, protocol)
+            yield from self._moving_in(agent)
+        names = ", ".join(schedule.wanted(self.env))
+        yield Step(f"Schedule {names} for 21:00", self._schedule)
+
+    def installing(self) -> Iterator[Step]:
+        folder = plugin.installed(self.env)
+        current = folder is not None and plugin.is_current(folder, self.store)
+        if not (current and plugin.launcher(self.store).exists()):
+            yield Step(f"{'Upgrade' if folder else 'Install'} the plugin", self._install)
+        for path, value in grants.missing(self.store, self.env).items():
+            what = f"Add {value[-1]} to {path}" if isinstance(value, list) else f"Turn on {path}"
+            yield Step(what, partial(grants.apply, path, value, self.env))
+
+    def removing(self) -> Iterator[Step]:
+        yield Step("Remove the nightly job", self._unschedule)
+        if plugin.installed(self.env):
+            yield Step("Uninstall the plugin", self._uninstall)
+        for path, value in grants.given(self.store, self.env).items():
+            yield Step(f"Take keep out of {path}", partial(grants.apply, path, value, self.env))
+        for agent in agents(self.env):
+            if workspace.has_block(agent.workspace):
+                withdraw = partial(workspace.withdraw, agent.workspace, self.store)
+                yield Step(f"Remove the block from {agent.workspace / 'AGENTS.md'}", withdraw)
+            yield Step(f"Stop watching {agent.workspace}", partial(self._unwatch, agent))
+
+    def _install(self) -> None:
+        staged = plugin.stage(self.store, self.env)
+        plugin.write_launcher(self.store, self.env)
+        folder = plugin.installed(self.env)
+        if folder and plugin.is_current(folder, self.store):
+            return  # the host links to the staged copy
+        flags = command.known_flags(self.env, "plugins install", "--force", "--accept-capabilities")
+        if folder and "--force" not in flags:
+            shutil.copytree(staged, folder, dirs_exist_ok=True)  # such a host cannot reinstall
+        else:
+            command.run(self.env, "plugins", "install", str(staged), *flags)
+
+    def _uninstall(self) -> None:
+        command.run(self.env, "plugins", "uninstall", "keep", "--force")
+
+    def _announcing(self, agent: Agent, wanted: bool) -> Iterator[Step]:
+        folder = agent.workspace
+
+        def announce() -> str | None:
+            workspace.release(folder, self.store)
+            return workspace.announce(folder, self.env, self.store)
+
+        due = workspace.is_due(folder, self.env, self.store)
+        if not wanted:
+            hold_back = partial(workspace.hold_back, folder, self.store)
+            yield Step(f"Leave {folder / 'AGENTS.md'} as it is", hold_back)
+        elif due or workspace.is_held_back(folder, self.store):
+            yield Step(f"Tell the agent {agent.id} how to use keep", announce)
+
+    def _moving_in(self, agent: Agent) -> Iterator[Step]:
+        from keep.openclaw import sessions
+
+        yield Step(
+            f"Index and watch memory/ and MEMORY.md in {agent.workspace}",
+            partial(self._index, agent, "owner", MEMORY),
+        )
+        for subject, names in DESCRIBING.items():
+            found = tuple(n for n in names if n not in MEMORY and (agent.workspace / n).exists())
+            if found:
+                what = f"Index and watch what describes the {subject}: {', '.join(found)}"
+                yield Step(what, partial(self._index, agent, subject, found), if_unasked=True)
+        if sessions.sources(self.env, agent.id):
+            what = f"Read the past conversations of the agent {agent.id}"
+            yield Step(what, partial(self._read_transcripts, agent), if_unasked=False)
+
+    def _index(self, agent: Agent, subject: str, names: tuple[str, ...]) -> str:
+        engine, tags = self.engine(), {"about": [subject]}
+        paths = [agent.workspace / name for name in names]
+        report = engine.files.put(Scope(agent.id), paths, tags, unattended=True)
+        for path in paths:
+            watching.watch(engine.db, watching.Watch(agent.id, str(path), tags))
+        counts = f"{len(report.added)} new, {len(report.changed)} changed"
+        return "\n".join([f"Files: {counts}, {report.unchanged} unchanged.", *report.problems])
+
+    def _unwatch(self, agent: Agent) -> None:
+        for name in (name for names in DESCRIBING.values() for name in names):
+            watching.unwatch(self.engine().db, agent.id, str(agent.workspace / name))
+
+    def _read_transcripts(self, agent: Agent) -> str:
+        from keep.openclaw.transcripts import read_turns
+
+        problems: list[str] = []
+        stored = self.engine().turns.move_in(read_turns(self.env, agent.id, (), problems.append))
+        return "\n".join([f"Messages: {stored:,} new.", *problems])
+
+    def _schedule(self) -> str | None:
+        try:
+            return None if schedule.add(self.store, self.env) else "It is there already."
+        except Unavailable as error:
+            return f"Not yet: it will be added when the gateway next starts. {error}"
+
+    def _unschedule(self) -> str | None:
+        try:
+            return None if schedule.remove(self.store, self.env) else "There was none."
+        except Unavailable as error:
+            return f"Not done: run `keep setup --remove` again when the gateway is up. {error}"
