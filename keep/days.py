@@ -24,7 +24,7 @@ def parse_day(given: str | date | None) -> date | None:
             return day
         start_of_year = datetime(date.today().year, 1, 1)
         orders = (False,) if re.match(r"\d{4}", text) else (False, True)
-        readings = {parser.parse(text, start_of_year, dayfirst=order) for order in orders}
+        readings = {parser.parse(text, default=start_of_year, dayfirst=order) for order in orders}
     except (ValueError, OverflowError) as error:
         raise BadInput(f"{given!r} is not a date. {_ADVICE}") from error
     if len(readings) > 1:

@@ -50,7 +50,14 @@ export class Keep {
       /** @param {boolean} ok @param {string} problem */
       const finish = (ok, problem) => {
         clearTimeout(timer);
-        resolve({ ok, output: ok ? output.trim() : "", problem: problem.trim().slice(-1000) });
+        resolve({
+          ok,
+          output: ok ? output.trim() : "",
+          problem: problem
+            .trim()
+            .replace(/^keep: /, "")
+            .slice(-1000),
+        });
       };
       const timer = setTimeout(() => {
         finish(false, `No answer within ${deadlineMs} ms. Run \`keep doctor\`.`);

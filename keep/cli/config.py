@@ -46,6 +46,7 @@ def config(
         "settings": lambda: _values(load_settings(call.store, call.env)),
     }
     name = (key or "").lower().replace("-", "_")
+    answer: Any
     if not key:
         answer = {name: fact() for name, fact in facts.items()}
     elif name == "openclaw_plugin":

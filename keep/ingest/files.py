@@ -61,13 +61,13 @@ class Files:
         known: dict[str, Seen] = {}
         present: dict[str, os.stat_result] = {}
         named: set[str] = set()
-        for path in paths:
-            root = os.path.realpath(path)
-            stat = _stat(path, unattended)
+        for given in paths:
+            root = os.path.realpath(given)
+            stat = _stat(given, unattended)
             if stat is None:
                 # A folder that is missing may only be unmounted, so its notes stay.
                 seen = files.under(self._db, scope, root).get(root)
-                known |= {root: seen} if seen and path.parent.is_dir() else {}
+                known |= {root: seen} if seen and given.parent.is_dir() else {}
                 continue
             known |= files.under(self._db, scope, root)
             if S_ISDIR(stat.st_mode):

@@ -29,6 +29,10 @@ _TIME_WORDS = frozenset(
         " monday tuesday wednesday thursday friday saturday sunday"
     )
 ) | {"昨天", "今天", "明天", "上周", "下周", "去年", "昨日", "今日", "明日", "先週", "来週"}
+_CHANGE_WORDS = frozenset(
+    terms("now moved changed switched replaced updated instead correction cancelled postponed longer")
+) | {"改", "换", "搬", "现在", "取消", "更正", "変更"}
+_NAME_OR_NUMBER = re.compile(r"\d|[a-z] [A-Z]\w")
 _FIRST_PERSON = frozenset({"i", "my", "me", "we", "our", "我", "私"})
 
 
@@ -158,6 +162,8 @@ def _traits(note: Note, text: str, words: list[str]) -> int:
         Trait.ASKS.value * text.endswith(("?", "？"))
         | Trait.TELLS_TIME.value * (not _TIME_WORDS.isdisjoint(words))
         | Trait.FIRST_PERSON.value * (not _FIRST_PERSON.isdisjoint(words))
+        | Trait.REVISES.value * (not _CHANGE_WORDS.isdisjoint(words))
+        | Trait.SPECIFIC.value * bool(_NAME_OR_NUMBER.search(unmarked(text).split(": ", 1)[-1]))
         | Trait.BY_OWNER.value * (by_owner or note.kind == Kind.NOTE)
         | Trait.BY_ASSISTANT.value * (note.tag("role") == "assistant")
     )

@@ -128,8 +128,8 @@ class Writer:
         if draft.kind == Kind.FILE:
             return draft  # put on purpose, and of too many types and scenes to name one
         tags = draft.found_tags | draft.tags
-        labels = {key: tags[key][0] for key in ("memory_type", "scene") if tags.get(key)}
-        facts = classified(Facts(draft.text, **labels | given))
+        given = {key: tags[key][0] for key in ("memory_type", "scene") if tags.get(key)} | given
+        facts = classified(Facts(draft.text, **given))
         labels = {"memory_type": facts.memory_type, "scene": facts.scene}
         verdict = self._policy.judge(facts)
         if not verdict.keep:
@@ -184,11 +184,9 @@ def _drafted(scope: Scope, draft: Draft, old: Note | None) -> Note:
     assert draft.id
     at = draft.at or time.time()
     day = draft.date or (old.date if old and old.text == draft.text else date.fromtimestamp(at))
-    if old is None:
-        fields = (State.LIVE, draft.text, {}, 1, day, at, at, draft.thread, draft.data or {}, {})
-        return _with_tags(
-            Note(0, draft.id, scope, draft.kind, *fields), draft.tags, draft.found_tags
-        )
+    old = old or Note(
+        0, draft.id, scope, draft.kind, State.LIVE, "", {}, 1, day, at, at, draft.thread, {}, {}
+    )
     # A correction typed over a derived note or a message leaves it what it is.
     corrected = draft.kind == Kind.NOTE and old.kind != Kind.NOTE
     if corrected and old.kind in SOURCE_KINDS - {Kind.INTENTIONS}:

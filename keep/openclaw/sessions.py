@@ -1,6 +1,5 @@
 """The host's transcripts, as sessions of events: its SQLite database, or older JSONL files."""
 
-import io
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
@@ -100,15 +99,17 @@ def _index_entry(index: Path, id: str) -> tuple[str, Any]:
 
 
 def _unpack(packed: bytes, path: Path) -> bytes:
+    whole = bytearray()
     try:
-        reader = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True)
-        whole = io.BytesIO()
-        while (chunk := reader.read(64 * 1024)) and whole.write(chunk):
-            if whole.tell() > MAX_FILE_BYTES:
+        for chunk in zstandard.ZstdDecompressor().read_to_iter(packed):
+            whole += chunk
+            if len(whole) > MAX_FILE_BYTES:
                 raise BadInput(f"{path} unpacks to over {MAX_FILE_BYTES // MB} MB. Split it.")
     except zstandard.ZstdError as error:
-        raise BadInput(f"{path} is damaged: {error}.") from error
-    return whole.getvalue()
+        raise BadInput(f"{path} is damaged: {error}. Use another copy.") from error
+    if not whole:
+        raise BadInput(f"{path} is cut short. Use another copy.")
+    return bytes(whole)
 
 
 def _events(lines: Iterable[str]) -> Iterator[dict[str, Any]]:

@@ -39,12 +39,14 @@ def agents(env: Mapping[str, str]) -> list[Agent]:
     roster = _roster(config) or {"main": {}}
     defaults = dig(config, "agents", "defaults") or {}
     marked = [id for id, entry in roster.items() if entry.get("default")]
-    first = next(id for id in (*marked, "main", *roster) if id in roster)
+    recorded = dig(defaults, "systemAgent", "agentId")
+    first = next(id for id in (*marked, recorded, "main", *roster) if id in roster)
+    inherits = len(roster) == 1 or dig(config, "agents", "ownership") != "explicit"
     shared, state = defaults.get("workspace"), host_dir(env)
 
     def describe(id: str) -> Agent:
         entry = roster[id]
-        if id == first:
+        if id == first and inherits:
             implied = shared or env.get("OPENCLAW_WORKSPACE_DIR") or state / "workspace"
         else:
             implied = f"{shared}/{id}" if shared else state / f"workspace-{id}"

@@ -33,7 +33,7 @@ class Facts:
     """What a rule may ask about a text. An empty memory type or scene is guessed from the text."""
 
     text: str
-    source: Literal["put", "capture", "derived", "adapter"] = "capture"
+    source: Literal["put", "capture", "derived", "tool", "adapter"] = "capture"
     role: str = ""
     trigger: str = "user"
     channel: str = ""

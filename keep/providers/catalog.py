@@ -22,7 +22,7 @@ ANSWER_TOKENS = 8192  # reasoning counts too
 class Timeouts:
     """Seconds for one call."""
 
-    query: float = 3.0
+    query: float = 2.0
     batch: float = 60.0
     answer: float = 240.0
 

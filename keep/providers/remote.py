@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from keep.errors import Unavailable
 from keep.model import estimate_tokens
 from keep.policy.secrets import mask
 from keep.providers import wire
@@ -32,11 +33,21 @@ class RemoteEmbedder:
         self._timeouts = timeouts
         self._batch = batch or server.choice.provider.batch
         self._size: int | None = None
+        self._unclaimed: dict[str, NDArray[np.float32]] = {}
 
     def embed(self, texts: Sequence[str], *, query: bool = False) -> NDArray[np.float32]:
         clipped = [_clip(mask(text[: TEXT_BYTES * 2])) for text in texts]
-        rows = [self._embed(batch, query) for batch in _batches(clipped, self._batch)]
-        return np.concatenate(rows) if rows else np.empty((0, self._size or 0), np.float32)
+        saved = {} if query else self._unclaimed
+        rows = {text: saved[text] for text in clipped if text in saved}
+        try:
+            for batch in _batches([text for text in clipped if text not in rows], self._batch):
+                rows.update(zip(batch, self._embed(batch, query), strict=True))
+        except Unavailable:
+            # Kept for the retry. Under a tight rate limit it would else never get any further.
+            if rows and not query:
+                self._unclaimed = rows
+            raise
+        return np.array([rows[text] for text in clipped], dtype=np.float32)
 
     def _embed(self, texts: list[str], query: bool) -> NDArray[np.float32]:
         """A server with lower limits than keep knows gets half as much, until it fits."""

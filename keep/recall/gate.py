@@ -1,11 +1,11 @@
 """Whether anything is relevant at all. A ranking always has a winner, so this judges raw values."""
 
-from keep.recall.catalog import Floats, Mask
+from keep.recall.catalog import Floats, Mask, Places
 from keep.recall.signals import Signals
 
 
-def relevant(signals: Signals, measured: dict[str, Floats]) -> Mask:
-    evidence = measured["meaning"] + measured["words"] + measured["identifier"]
+def relevant(signals: Signals, pks: Places, measured: dict[str, Floats]) -> Mask:
+    evidence = (signals.meaning.closeness(pks) if signals.meaning else 0) + signals.keywords.coverage(pks[None], 1) + measured["identifier"]
     evidence = evidence + 0.5 * measured["speaker"] + 0.5 * measured["period"]
     if signals.meaning is None:
         evidence = evidence * 2

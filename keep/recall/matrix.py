@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import simsimd
@@ -36,9 +37,16 @@ class Matrix:
         distances = simsimd.cdist(query[None], chosen, "cosine", out_dtype="float32")
         return 1 - np.asarray(distances, dtype=np.float32).ravel()
 
+    def units(self, rows: Ints) -> Floats:
+        return unit(self.rows.take(rows, axis=0))
+
+    @property
+    def span(self) -> float:
+        return self.space.related - self.space.unrelated
+
     def closeness(self, cosines: Floats) -> Floats:
         """The same scale for every model: 0 is unrelated, and 1 a question with its answer."""
-        return (cosines - self.space.unrelated) / (self.space.related - self.space.unrelated)
+        return (cosines - self.space.unrelated) / self.span
 
 
 class Matrices:
@@ -83,3 +91,9 @@ class Matrices:
         row_of = np.pad(known, (0, max(0, max(pks, default=0) + 2 - len(known))))
         row_of[pks] = np.arange(start, filled)
         return Matrix(space, serial, self._room[:filled], row_of)
+
+
+def unit(rows: NDArray[Any]) -> Floats:
+    floats = rows.astype(np.float32)
+    units: Floats = floats / np.maximum(np.linalg.norm(floats, axis=-1, keepdims=True), 1e-9)
+    return units

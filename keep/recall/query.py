@@ -64,7 +64,7 @@ def read(query: Query) -> Reading:
     return Reading(
         text=text,
         terms=sorted(dict.fromkeys(wanted), key=len, reverse=True)[:MAX_TERMS],
-        identifiers=[terms_of(word) for word in dict.fromkeys(words) if _is_identifier(word)],
+        identifiers=[terms_of(word) for word in dict.fromkeys(words) if _is_identifier(word)][:8],
         period=period,
         asks_when=bool(_ASKS_WHEN.search(rest)),
         small_talk=not substance and not (period and asks),

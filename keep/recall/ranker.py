@@ -1,10 +1,8 @@
 """The one search, behind `find`, the block, the agent's tools and duplicate detection."""
 
 import time
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from keep.config import Settings
 from keep.errors import Unavailable
@@ -13,10 +11,12 @@ from keep.model import Filter, Note, Scope
 from keep.providers.models import Models
 from keep.recall import embedding
 from keep.recall.catalog import Catalog, Floats
-from keep.recall.matrix import Matrices
+from keep.recall.keywords import Keywords
+from keep.recall.matrix import Matrices, Matrix, unit
+from keep.recall.meaning import Meaning
 from keep.recall.query import Query, read
 from keep.recall.ranking import Ranking
-from keep.recall.signals import Meaning, Signals
+from keep.recall.signals import Signals
 from keep.store import notes, vectors
 from keep.store.database import Database
 
@@ -41,13 +41,16 @@ class Ranker:
         if not visible.any():
             return nothing
         meaning, warning, in_scene = None, None, None
+        keywords = Keywords(self._catalog, layout, visible, reading)
         try:
-            meaning = self._meaning(reading.text, query.deadline)
+            matrix, vector = self._embedded(reading.text, query.deadline)
+            usual = keywords.speeches if len(keywords.speeches) > 50 else np.flatnonzero(visible)
+            meaning = Meaning(matrix, layout, visible, vector, usual)
         except Unavailable as error:
             warning = f"Keywords only: {error}"
         if query.scene and query.scene != "general":
             in_scene = self._catalog.visible(layout, scope, Filter(tags={"scene": [query.scene]}))
-        signals = Signals(self._catalog, layout, visible, reading, meaning, in_scene)
+        signals = Signals(layout, visible, reading, keywords, meaning, in_scene)
         return Ranking(self._db, self._catalog, scope, signals, query.gated, warning)
 
     def similar(
@@ -65,8 +68,8 @@ class Ranker:
         wanted = embedder.embed(embedded_texts(text) or [text]).sum(axis=0)
         pks = pks[np.argsort(layout.note[pks], kind="stable")]
         owners, starts = np.unique(layout.note[pks], return_index=True)
-        whole = np.add.reduceat(_unit(matrix.rows[matrix.find(layout.vector[pks])]), starts)
-        cosines = _unit(whole) @ _unit(wanted)
+        whole = np.add.reduceat(matrix.units(matrix.find(layout.vector[pks])), starts)
+        cosines = unit(whole) @ unit(wanted)
         best = np.argsort(-cosines)[:limit]
         found = notes.by_pks(self._db, scope, owners[best].tolist())
         return [(found[owners[i]], float(cosines[i])) for i in best if owners[i] in found]
@@ -90,17 +93,11 @@ class Ranker:
     def close(self) -> None:
         pass
 
-    def _meaning(self, text: str, deadline: float | None) -> Meaning | None:
+    def _embedded(self, text: str, deadline: float | None) -> tuple[Matrix, Floats]:
         embedder = self._models.embedder
         if deadline is not None and time.monotonic() > deadline:
             raise Unavailable("there was no time left for the model. See `keep doctor`.")
-        query = embedding.quantised(embedder.embed([text], query=True)[0])
+        vector = embedder.embed([text], query=True)[0]
         if (matrix := self._matrices.current(embedder.name)) is None:
             raise Unavailable("the notes are not embedded yet. Run `keep pending --wait`.")
-        return Meaning(matrix, query)
-
-
-def _unit(rows: NDArray[Any]) -> Floats:
-    floats = rows.astype(np.float32)
-    unit: Floats = floats / np.maximum(np.linalg.norm(floats, axis=-1, keepdims=True), 1e-9)
-    return unit
+        return matrix, vector

@@ -81,9 +81,8 @@ class Ranking:
         layout, meaning = self._signals.layout, self._signals.meaning
         if meaning is None:
             return np.zeros(len(layout), np.float32)
-        closeness = meaning.matrix.closeness(meaning.matrix.cosines(meaning.query))
-        closeness[0] = 0
-        return WEIGHTS["meaning"] * closeness.take(meaning.matrix.find(layout.vector))
+        weight = WEIGHTS["meaning"] + WEIGHTS["meaning nearby"]
+        return weight * meaning.lift().take(meaning.matrix.find(layout.vector))
 
     def _ranked(self, signals: Signals, pks: Places, count: int) -> Iterator[Scored]:
         measured = signals.measure(pks)
@@ -91,7 +90,7 @@ class Ranking:
         scores = weighted.sum(axis=0)
         order = np.lexsort((-pks, -scores))
         if self._gated:
-            order = order[gate.relevant(signals, measured)[order]]
+            order = order[gate.relevant(signals, pks, measured)[order]]
         elif signals.meaning is None:
             order = order[signals.rough[pks[order]] > 0]
         firsts = np.unique(signals.layout.wording[pks[order]], return_index=True)[1]

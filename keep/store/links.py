@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from keep.model import Evidence, Filter, Note, Scope
+from keep.model import Evidence, Filter, Lines, Note, Scope
 from keep.store import notes
 from keep.store.database import Database
 
@@ -54,3 +54,27 @@ def is_supported(db: Database, note: Note) -> bool:
     """Whether any of the notes that this one cites is still there."""
     sql = "SELECT 1 FROM links JOIN notes n ON n.pk = source WHERE note = ? AND state != 'deleted'"
     return db.one(sql, (note.pk,)) is not None
+
+
+def places(db: Database, source: Note, since: int = 0) -> dict[int, list[Lines]]:
+    """By pk, the lines of a source that each note cites, for those that cite one from `since`."""
+    rows = db.all(
+        "SELECT note, first_line, last_line FROM links WHERE source = ?1 AND first_line AND note IN"
+        " (SELECT note FROM links WHERE source = ?1 AND first_line >= ?2) ORDER BY first_line",
+        (source.pk, since),
+    )
+    found: dict[int, list[Lines]] = {}
+    for pk, first, last in rows:
+        found.setdefault(pk, []).append((first, last))
+    return found
+
+
+def latest(db: Database, scope: Scope, note: Note) -> Evidence | None:
+    """Of the sources that are still there, the one that was cited last."""
+    sql, params = notes.within(scope, "n")
+    row = db.one(
+        "SELECT n.id, first_line, last_line FROM links CROSS JOIN notes n ON n.pk = source"
+        f" WHERE note = ? AND n.state = 'live' AND {sql} ORDER BY links.rowid DESC LIMIT 1",
+        [note.pk, *params],
+    )
+    return Evidence(row[0], row[1] and (row[1], row[2])) if row else None

@@ -20,6 +20,10 @@ class Trait(IntFlag):
     BY_OWNER = 4
     BY_ASSISTANT = 8
     FIRST_PERSON = 16
+    SPECIFIC = 32
+    """It holds a name or a number."""
+    REVISES = 64
+    """It says that something has changed."""
 
 
 class Passage(NamedTuple):

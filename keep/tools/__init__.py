@@ -51,13 +51,13 @@ class Tool:
 
 
 TOOLS = {
-    name: Tool(name, request)
-    for name, request in {
-        "keep_context": About,
-        "keep_search": Search,
-        "keep_messages": Messages,
-        "keep_session": Session,
-        "keep_remember": Remember,
-        "keep_ask": Ask,
-    }.items()
+    tool.name: tool
+    for tool in (
+        Tool("keep_context", About),
+        Tool("keep_search", Search),
+        Tool("keep_messages", Messages),
+        Tool("keep_session", Session),
+        Tool("keep_remember", Remember),
+        Tool("keep_ask", Ask),
+    )
 }

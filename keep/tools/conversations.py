@@ -3,6 +3,8 @@
 from collections import Counter
 from dataclasses import replace
 
+from pydantic import Field
+
 from keep import labels, views
 from keep.days import parse_day
 from keep.engine import Engine
@@ -30,7 +32,7 @@ class Messages(Request):
     """From this day, as 2026-01-15."""
     until: str = ""
     """Before this day."""
-    metadata: dict[str, str] = {}
+    metadata: dict[str, str] = Field(default_factory=dict)
     """Values that must match, such as {"channel": "telegram"}."""
     limit: Limit = 20
 

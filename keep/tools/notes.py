@@ -58,7 +58,7 @@ class Remember(Request):
 
     text: str
     """One statement that makes sense alone, with names and dates spelled out."""
-    tags: dict[str, str] = {}
+    tags: dict[str, str] = Field(default_factory=dict)
     """Such as {"type": "learning"} or {"act": "commitment", "status": "open"}."""
 
     def answer(self, engine: Engine, scope: Scope, session: str | None) -> Answer:

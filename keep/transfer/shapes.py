@@ -78,7 +78,7 @@ class EventRecord(BaseModel):
 class StoreExtras(BaseModel):
     turns: list[TurnRecord] = []
     events: list[EventRecord] = []
-    salt: str | None = Field(None, pattern="^[0-9a-f]{32}$")
+    salt: str | None = Field(default=None, pattern="^[0-9a-f]{32}$")
     tombstones: dict[str, list[Tombstone]] = {}
 
 

@@ -4,7 +4,7 @@ import time
 from email.utils import formatdate
 
 import pytest
-from fake_models import KEY, FakeModels
+from fake_models import KEY, FakeModels, vector
 
 from keep.errors import Refused, Unavailable
 from keep.providers.catalog import Timeouts
@@ -51,6 +51,17 @@ def test_a_long_wait_is_left_to_the_queue_and_kept(models, fake, told, seconds):
             models.llm.complete("Hello")
         assert limit.value.retry_after == pytest.approx(seconds, abs=20)
     assert len(fake.requests) == 1
+
+
+def test_finished_batches_are_not_paid_for_twice(fake, models_for):
+    embedder = models_for(fake.env(embedder="gemini") | {"KEEP_EMBED_BATCH": "1"}).embedder
+    fake.fail(200, {"embeddings": [{"values": vector("tea")}]})
+    fake.fail(429, headers=AT_ONCE, times=3)
+    with pytest.raises(Unavailable, match="429"):
+        embedder.embed(["tea", "milk"])
+    rows = embedder.embed(["tea", "milk"])
+    assert fake.embedded == ["milk"]
+    assert list(rows.argmax(axis=1)) == [vector(text).index(1.01) for text in ("tea", "milk")]
 
 
 @pytest.mark.parametrize("nonsense", ["soon", "nan", "-5"])

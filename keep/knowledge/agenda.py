@@ -1,0 +1,59 @@
+"""The commitments that a turn is offered: the overdue, the due, the relevant and the fresh."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+from keep import labels
+from keep.knowledge.commitments import FADES_AFTER, Commitment, is_commitment
+from keep.model import Filter, Item, Kind, Scope, Turn
+from keep.recall.ranker import Ranking
+from keep.store import knowledge, links, notes
+from keep.store.database import Database
+from keep.text import shorten
+
+DUE_WITHIN = timedelta(3)
+FRESH_FOR = timedelta(7)
+MOST = 5
+"""Of each sort, so that a long list leaves room for the recalled passages."""
+MOST_RELEVANT = 3
+LONGEST = 200
+
+_OPEN = Filter(frozenset({Kind.COMMITMENT}), {"status": ["open"]})
+
+
+def agenda(db: Database, turn: Turn, ranking: Ranking, limit: int) -> Iterator[Item]:
+    scope, today = turn.scope, date.fromtimestamp(turn.at)
+    pks = [
+        *knowledge.open_due(db, scope, today, today + DUE_WITHIN, MOST),
+        *knowledge.open_due(db, scope, today - timedelta(1), today - FADES_AFTER, MOST),
+        *knowledge.open_since(db, scope, Kind.COMMITMENT, today - FRESH_FOR, MOST),
+        *knowledge.open_since(db, scope, Kind.NOTE, today - FADES_AFTER, MOST),
+    ]
+    found = [*notes.by_pks(db, scope, pks).values()] if pks else []
+    relevant = [hit.id for hit in ranking.hits(MOST_RELEVANT, _OPEN)]
+    found += filter(None, (notes.get(db, scope, id) for id in relevant))
+    items = {note.id: Commitment.of(note) for note in found if is_commitment(note, scope)}
+    weighed = [(_weight(item, today, id in relevant), item) for id, item in items.items()]
+    weighed.sort(key=lambda pair: (-pair[0][1], abs((pair[1].due or pair[1].note.date) - today)))
+    for rank, ((why, value), item) in enumerate(weighed[:limit]):
+        if value:
+            text, label = shorten(item.note.text, LONGEST), _label(db, scope, item, today)
+            value *= 0.95**rank
+            yield Item("commitments", item.note.id, text, label, item.note.date, value, {why: 1})
+
+
+def _weight(item: Commitment, today: date, relevant: bool) -> tuple[str, float]:
+    if item.is_stale(today):
+        return "stale", 0
+    if item.due and item.due <= today + DUE_WITHIN:
+        return "due", 0.9
+    if relevant:
+        return "relevant", 0.75
+    return "fresh", 0.6
+
+
+def _label(db: Database, scope: Scope, item: Commitment, today: date) -> str:
+    blocked = "blocked" if item.status == "blocked" else ""
+    source = links.latest(db, scope, item.note)
+    place = labels.place(source.id, source.lines) if source else ""
+    return ", ".join(filter(None, [item.note.id, item.timing(today), blocked, place]))

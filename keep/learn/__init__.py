@@ -1,0 +1,1 @@
+"""What the agent gains from use: skills, playbooks, and a prompt that knows what to leave out."""

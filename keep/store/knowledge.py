@@ -1,0 +1,61 @@
+"""The reads that commitments need on every write and every turn, each served by an index."""
+
+from datetime import date
+from typing import NamedTuple
+
+from keep.model import Kind, Note, Scope
+from keep.store import notes
+from keep.store.database import Database
+
+_OPEN = (
+    "EXISTS (SELECT 1 FROM tags WHERE note = n.pk AND +key = 'act'"
+    " AND value IN ('commitment', 'request', 'offer'))"
+    " AND NOT EXISTS (SELECT 1 FROM tags WHERE note = n.pk AND +key = 'status'"
+    " AND value NOT IN ('open', 'blocked'))"
+)
+
+
+class Span(NamedTuple):
+    """Where a passage stands in its note."""
+
+    first_line: int
+    last_line: int
+    section: int
+    heading: str
+    speaker: str
+    day: int
+
+
+def spans(db: Database, note: Note, line: int) -> list[Span]:
+    """The note's passages in order, from the start of the section that leads up to a line."""
+    rows = db.all(
+        f"SELECT {', '.join(Span._fields)} FROM passages WHERE note = ?1 AND first_line >= ifnull("
+        " (SELECT min(first_line) FROM passages WHERE note = ?1 AND section = (SELECT section"
+        "  FROM passages WHERE note = ?1 AND first_line < ?2 ORDER BY first_line DESC LIMIT 1)), 0)"
+        " ORDER BY first_line, last_line",
+        (note.pk, line),
+    )
+    return [Span(*row) for row in rows]
+
+
+def open_since(db: Database, scope: Scope, kind: Kind, day: date, limit: int) -> list[int]:
+    """The audience's own open commitments, the last written first. Remarks in passing are not."""
+    rows = db.all(
+        "SELECT pk FROM notes n INDEXED BY notes_by_kind WHERE kind = ? AND state = 'live'"
+        f" AND agent = ? AND audience = ? AND date >= ? AND {_OPEN}"
+        " AND json_extract(data, '$.in_passing') IS NOT 1 ORDER BY date DESC LIMIT ?",
+        (kind, scope.agent, scope.audience, day.isoformat(), limit),
+    )
+    return [row[0] for row in rows]
+
+
+def open_due(db: Database, scope: Scope, first: date, last: date, limit: int) -> list[int]:
+    """The open commitments that are due from one day to another, in that order."""
+    sql, params = notes.within(scope, "n")
+    rows = db.all(
+        "SELECT n.pk FROM tags t CROSS JOIN notes n ON n.pk = t.note WHERE t.key = 'due'"
+        f" AND t.value BETWEEN ? AND ? AND n.state = 'live' AND {sql} AND {_OPEN}"
+        f" ORDER BY t.value {'DESC' if last < first else ''} LIMIT ?",
+        [*sorted([first.isoformat(), last.isoformat()]), *params, limit],
+    )
+    return [row[0] for row in rows]

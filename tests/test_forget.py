@@ -1,0 +1,124 @@
+import time
+
+import pytest
+from talk import GUEST, talk, turn
+
+from keep.forget import Forgetting
+from keep.model import Scope, Step
+from keep.store import notes, versions
+from keep.transfer import backups
+
+
+def forget(engine, what, name):
+    return Forgetting(engine, Scope(), what, name).carry_out()
+
+
+def holds(engine, text):
+    """In the store's bytes, or in a past version, which is compressed."""
+    files = [path for path in engine.db.folder.rglob("*") if path.is_file()]
+    everything = notes.select(engine.db, Scope(), notes.ANY_STATE)
+    past = [repr(version) for note in everything for version in versions.history(engine.db, note)]
+    stored = [*(path.read_bytes().lower() for path in files), "".join(past).lower().encode()]
+    return any(text.lower().encode() in data for data in stored)
+
+
+def test_a_phrase_goes_from_every_copy_and_does_not_come_back(engine, keeper, tmp_path):
+    log = tmp_path / "2026-12-01.md"
+    log.write_text("# Zorblatt\n- Call Zorblatt first.\n- The roof was mended.\n")
+    keeper.put_files(log)
+    log.write_text("- The roof was mended.\n- [ ] Ask about the ZORBLATT's key\n")
+    keeper.put_files(log, tags={"who": "zorblatt", "topic": "roof"})
+    keeper.set_now("Meet Zorblatt")
+    keeper.set_now("Paint the shed")
+    said = turn("I prefer to meet Zorblatt on Mondays.", "Zorblatt on Mondays, then.")
+    engine.turns.end(said)
+    talk(
+        engine, "Is Zorblatt there?", trigger="cron", steps=(Step("exec", {"q": "zorblatt"}, True),)
+    )
+    engine.jobs.drain()
+    talk(engine, "Who has the key, and who do I meet on Mondays?", session="later")
+    backups.set_aside(engine.db, "automatic")
+    assert holds(engine, "zorblatt")
+
+    forgetting = Forgetting(engine, Scope(), "phrase", "Zorblatt")
+    plan = forgetting.carry_out()
+    assert not holds(engine, "zorblatt")
+    assert forgetting.elsewhere(plan, engine.settings.env) == [str(log)]
+    assert keeper.get("now").text == "Paint the shed"
+
+    log.write_text(log.read_text() + "- The gutter leaks.\n")
+    keeper.put_files(log)
+    engine.turns.move_in([said])
+    talk(engine, "Tell zorblatt that we are late.")
+    engine.jobs.drain()
+    assert not holds(engine, "zorblatt")
+    note = keeper.get(str(log))
+    assert note.text == "- The roof was mended.\n[forgotten]\n- The gutter leaks.\n"
+    assert note.tags == {"topic": ["roof"]}
+    assert engine.db.problems() == []
+
+
+@pytest.mark.parametrize(
+    ("text", "phrase"),
+    [("Keep\nThe gate\ncode is 47-11.", "GATE CODE is 47 11"), ("Keep\n我的病历在抽屉里", "病历")],
+)
+def test_a_phrase_is_its_words_however_they_are_written(engine, keeper, text, phrase):
+    note = keeper.put(text)
+    forget(engine, "phrase", phrase)
+    assert set(keeper.get(note.id).text.split("\n")) == {"Keep", "[forgotten]"}
+
+
+def test_a_note_goes_with_what_was_derived_and_the_answers_that_used_it(engine, keeper):
+    note = keeper.put("- [ ] Renew the quillfeather passport before the Lisbon journey")
+    engine.jobs.drain()
+    talk(engine, "What must I renew?", "The quillfeather passport, before the Lisbon journey.")
+    other = keeper.put("Beans go in the north bed.")
+    forget(engine, "note", note.id)
+    assert not holds(engine, "quillfeather")
+    assert keeper.list() == [other]
+
+
+def test_a_forgotten_file_stays_out_when_renamed_and_its_new_lines_come_in(
+    engine, keeper, tmp_path
+):
+    folder = tmp_path / "notes"
+    folder.mkdir()
+    (folder / "a.md").write_text("The quillfeather plan.\n")
+    keeper.put_files(folder)
+    forget(engine, "note", f"file://{folder}/a.md")
+    (folder / "b.md").write_text("The quillfeather plan.\n")
+    (folder / "a.md").write_text("The quillfeather plan.\nA new line.\n")
+    keeper.put_files(folder)
+    assert [note.text for note in keeper.list()] == ["[forgotten]\nA new line.\n"]
+    assert not holds(engine, "quillfeather")
+
+
+@pytest.mark.parametrize(("what", "name"), [("person", "gus"), ("session", "club")])
+def test_a_person_or_a_session_goes_and_may_speak_again(engine, what, name):
+    group = {"scope": Scope("main", "group:chat:7"), "sender": GUEST, "session": "club"}
+    past = turn("I live in Quillfeather Lane.", "Quillfeather Lane is lovely.", **group)
+    engine.turns.end(past)
+    talk(engine, "Quillfeather, brb", trigger="heartbeat", **group)
+    talk(engine, "The roof was mended on Monday.")
+    engine.jobs.drain()
+    forget(engine, what, name)
+    unseen = turn("My Quillfeather flat is cold.", at=time.time() - 60, **group)
+    assert engine.turns.move_in([past, unseen]) == 0
+    assert not holds(engine, "quillfeather")
+    assert not holds(engine, GUEST.id)
+    assert holds(engine, "The roof was mended")
+    assert engine.turns.move_in([turn("I have moved to the harbour.", **group)]) == 1
+
+
+def test_the_command_shows_asks_and_names_the_file(keep):
+    log = keep.write("log.md", "The gate code is 4711.\nThe roof was mended.\n")
+    keep("put", log)
+    assert "The gate code is 4711." in keep("forget", "gate code", "--dry-run")
+    assert "Nothing was erased" in keep.fails("forget", "gate code")
+    assert "No note" in keep.fails("forget", "%0123456789ab", "--yes")
+    assert len(keep.json("find", "4711")) == 1
+    assert str(log) in keep("forget", "gate code", stdin="y\n")
+    assert "4711" not in keep("find", "4711")
+    assert not any(b"4711." in path.read_bytes() for path in keep.store.glob("memory.db*"))
+    assert "4711" in log.read_text()
+    assert keep.json("put", "The gate code is now on the door.")["text"].startswith("The gate")

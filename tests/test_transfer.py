@@ -1,0 +1,135 @@
+import json
+from contextlib import closing
+
+import pytest
+from conftest import Command
+from talk import GUEST, talk
+
+from keep.model import Scope
+
+
+def document(id, summary, day=20, **more):
+    at = f"2026-03-{day}T12:00:00"
+    return {"id": id, "summary": summary, "created_at": at, "updated_at": at, **more}
+
+
+def original(*documents, version=3):
+    return json.dumps({"format": "keep-export", "version": version, "documents": documents})
+
+
+def exported(keep):
+    export = json.loads(keep("data", "export"))
+    for record in export["keep"]["turns"]:
+        del record["turn"]["pk"]
+    return export | {"exported_at": None}
+
+
+@pytest.fixture
+def other(keep, tmp_path):
+    with closing(
+        Command(keep.env | {"KEEP_STORE_PATH": str(tmp_path / "other")}, keep.cwd)
+    ) as other:
+        yield other
+
+
+def test_everything_round_trips(keep, engine, other):
+    keep.write("notes/2026-03-01.md", "---\ntopic: roof\n---\n- [ ] Call the roofer\nSecret plan\n")
+    keep("put", "notes", "-t", "project=house")
+    for text in ("One", "Two", "Three"):
+        keep("put", text, "-i", "count", "-t", f"n={text}", "-t", "n=all")
+    keep("revert", "count")
+    keep("put", "Gone", "-i", "gone", "--agent", "work")
+    keep("del", "gone", "--agent", "work")
+    keep("forget", "secret plan", "--yes")
+    talk(engine, "I prefer slate for the roof.", "Slate it is.")
+    talk(engine, "The ferry leaves at six.", scope=Scope("main", GUEST.id), sender=GUEST)
+    keep("pending", "--wait")
+    keep("data", "export", "all.json")
+    other("data", "import", "all.json")
+    assert exported(other) == exported(keep)
+    assert other.json("revert", "count")[0]["text"] == "One"
+    assert other.json("put", "notes")["changed"] == []
+    assert other.json("data", "import", "all.json")["imported"] == 0
+    other("data", "import", "all.json", "--mode", "replace")
+    assert other.json("get", "count")["text"] == "Two"
+
+
+def test_the_original_s_export_brings_versions_tags_dates_and_parts(keep):
+    garden = keep.write("garden.md", "# Garden\nSow the beans in May.\nThe barrel leaks.\n")
+    past = [
+        {"version": n, "summary": f"Launch {n}", "created_at": f"2026-03-0{n}T12:00:00"}
+        for n in (2, 1)
+    ]
+    cut = {"tags": {"_content_length": "900"}}
+    export = original(
+        document("launch", "Launch 3", versions=past, tags={"Topic": ["a", "B"], "_source": "x"}),
+        document(
+            f"file://{garden}", "# Gar...", parts=[{"part_num": 1, "summary": "Beans"}], **cut
+        ),
+        document("file:///lost/2025-01-02.md", "Cut...", **cut),
+        document("%1", "I will send the seeds.", tags={"act": "commitment", "status": "open"}),
+        document("now", "Bundled text", tags={"category": "system"}),
+    )
+    result = keep.json("data", "import", "-", stdin=export)
+    assert result == {"imported": 4, "skipped": 1, "cut_short": ["file:///lost/2025-01-02.md"]}
+    launch = keep.json("get", "launch")
+    assert (launch["tags"], launch["date"]) == ({"topic": ["a", "B"]}, "2026-03-20")
+    oldest = keep.json("get", "launch@V{-1}")
+    assert (oldest["text"], oldest["updated_at"][:10]) == ("Launch 1", "2026-03-01")
+    assert "barrel" in keep("get", garden)
+    assert [part["text"] for part in keep.json("get", garden, "--parts")] == ["Beans"]
+    assert "send the seeds" in keep("todo")
+
+
+def test_a_bad_export_names_its_fault_and_changes_nothing(keep):
+    keep("put", "Mine", "-i", "mine")
+    for text, cause in [
+        ("{", "Invalid JSON"),
+        ("[" * 100_000, "not a keep export"),
+        (original(document("a", "Fine"), {"id": "b"}), "documents.1.summary"),
+        (original(document("a", "Fine", day=99)), "documents.0.created_at"),
+        (original(version=4), "Upgrade keep"),
+    ]:
+        assert cause in keep.fails("data", "import", "-", "--mode", "replace", stdin=text)
+    assert keep.json("list", "-I") == ["mine"]
+
+
+def test_the_markdown_export_reads_well_and_stays_in_its_folder(keep, engine):
+    keep("put", "Outside?", "--id", "../../escape", "-t", "topic=a: b")
+    keep("put", "Twin", "--id", "escape")
+    talk(engine, "Which paint for the shed?", "The blue one.")
+    keep("data", "export", "out", "--format", "md")
+    pages = {str(p.relative_to(keep.cwd / "out")): p.read_text() for p in keep.cwd.rglob("*.md")}
+    assert "topic: 'a: b'" in pages["main/notes/escape.md"]
+    assert sum(name.startswith("main/notes/") for name in pages) == 2
+    assert "Which paint for the shed?\n\n**agent**" in pages["main/conversations/main.md"]
+    assert "not empty" in keep.fails("data", "export", "out", "--format", "md")
+
+
+def test_backup_and_restore_work_on_a_live_store(keep, keeper):
+    keep("put", "The walrus sleeps.")
+    keep("data", "backup", "copy.db")
+    keep("put", "The narwhal sings.")
+    assert keeper.find("narwhal")[0].text == "The narwhal sings."
+    before = keep.json("data", "restore", "copy.db")["before"]
+    keep("put", "The otter dives.")
+    for hits in (
+        [h["text"] for h in keep.json("find", "narwhal otter")],
+        [h.text for h in keeper.find("narwhal otter")],
+    ):
+        assert hits[0] == "The otter dives."
+        assert "The narwhal sings." not in hits
+    keep("data", "restore", before)
+    assert "narwhal" in keep("list")
+
+
+def test_a_damaged_store_is_restored_and_a_damaged_backup_is_refused(keep):
+    keep("put", "The walrus sleeps.")
+    keep("data", "backup", "copy.db")
+    keep.write("junk.db", "junk" * 999)
+    assert "Nothing was restored" in keep.fails("data", "restore", "junk.db")
+    keep("daemon", "stop")
+    (keep.store / "memory.db").write_text("junk" * 999)
+    assert "keep data restore" in keep.fails("list")
+    keep("data", "restore", "copy.db")
+    assert "walrus" in keep("list")
