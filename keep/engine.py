@@ -10,7 +10,14 @@ from keep.context.recalled import recalled
 from keep.ingest.files import Files
 from keep.ingest.writer import Writer
 from keep.jobs import Handler, Jobs
+from keep.knowledge.agenda import agenda
+from keep.knowledge.commitments import Commitments
 from keep.knowledge.derived import Derived
+from keep.learn import offers
+from keep.learn.arms import Arms
+from keep.learn.learner import Learner
+from keep.learn.playbooks import Playbooks
+from keep.learn.skills import Skills
 from keep.policy.rules import Policy
 from keep.providers.models import Models
 from keep.recall.ranker import Ranker
@@ -30,17 +37,31 @@ class Engine:
         self.files = Files(db, self.writer)
         self.ranker = Ranker(db, settings, self.models)
         self.derived = Derived(db, self.writer, self.ranker)
-        self.writer.listeners.append(self.derived.follow)
+        self.commitments = Commitments(db, self.writer, self.derived)
+        self.skills = Skills(db, self.writer, self.ranker, self.derived)
+        self.playbooks = Playbooks(db, self.writer, self.derived)
+        self.learner = Learner(
+            db, self.writer, self.ranker, self.models, self.skills, self.playbooks
+        )
+        self.arms = Arms(db, settings.learning)
+        self.writer.listeners += [self.derived.follow, self.commitments.notice, self.skills.follow]
 
         sources: list[Source] = [
+            partial(agenda, db),
+            partial(offers.skills, db),
+            partial(offers.playbooks, db),
             partial(recalled, db),
         ]
         self.context = Context(db, self.ranker, settings.block_tokens, sources)
         self.turns = Turns(db, settings, self.writer, self.context)
+        self.turns.listeners += [self.learner.observe, self.arms.observe]
+        self.turns.hidden_sections = self.arms.hidden_sections
 
         handlers = {
             "embed": Handler(lambda job: self.ranker.embed_backlog(), "index"),
             "tidy": Handler(lambda job: self.turns.tidy(), "index"),
+            "learn": Handler(lambda job: self.learner.reflect_on_session(job.scope, job.key)),
+            "skillbook": Handler(lambda job: self.skills.tidy(job.scope)),
         }
         self.jobs = Jobs(db, handlers)
 

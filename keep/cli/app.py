@@ -9,7 +9,20 @@ import typer
 from typer import CallbackParam, Context, Option
 
 import keep
-from keep.cli import change, config, data, forget, host, now, policy, put, read, service, tools
+from keep.cli import (
+    change,
+    config,
+    data,
+    forget,
+    host,
+    learn,
+    now,
+    policy,
+    put,
+    read,
+    service,
+    tools,
+)
 from keep.cli.call import Call
 from keep.cli.overview import Overview
 from keep.errors import KeepError
@@ -36,6 +49,9 @@ app.command()(now.move)
 app.command()(forget.forget)
 for tool in (tools.ask, tools.search, tools.context, tools.messages, tools.session, tools.remember):
     app.command()(tool)
+app.command()(learn.learn)
+app.add_typer(learn.skills, name="skills")
+app.add_typer(learn.arms, name="arms")
 app.add_typer(data.data, name="data")
 app.add_typer(policy.policy, name="policy")
 app.command()(host.setup)
@@ -57,7 +73,7 @@ def run(arguments: list[str], call: Call) -> int:
         return 1
     except typer.TyperException as error:
         usage = error.format_message()
-        call.err(usage if usage.startswith("Usage:") else f"keep: {usage} See --help.")
+        call.err(usage if usage.startswith("Usage:") else f"keep: {usage.rstrip('.')}. See --help.")
         return error.exit_code
     except typer.Abort:
         return 130
@@ -73,13 +89,13 @@ def _remember(ctx: Context, param: CallbackParam, value: Any) -> None:
     call = ctx.obj
     if not isinstance(call, Call) or not value:
         return
-    if param.name == "store":
+    if param.name == "shared_store":
         call.env["KEEP_STORE_PATH"] = value
     elif param.name == "version":
         call.out(f"keep {keep.__version__}")
         raise typer.Exit
     else:
-        setattr(call, str(param.name), value)
+        setattr(call, str(param.name).removeprefix("shared_"), value)
 
 
 def _shared(*names: str, help: str, metavar: str | None = None) -> Any:
@@ -88,23 +104,21 @@ def _shared(*names: str, help: str, metavar: str | None = None) -> Any:
 
 @app.callback()
 def _options(
-    json: Annotated[bool, _shared("--json", "-j", help="Print JSON.")] = False,
-    ids: Annotated[bool, _shared("--ids", "-I", help="Print ids alone.")] = False,
-    full: Annotated[bool, _shared("--full", "-F", help="Print whole notes.")] = False,
-    store: Annotated[str, _shared("--store", "-s", metavar="DIR", help="Default: ~/.keep.")] = "",
-    agent: Annotated[str, _shared("--agent", metavar="ID", help="Whose memory to use.")] = "",
+    shared_json: Annotated[bool, _shared("--json", "-j", help="Print JSON.")] = False,
+    shared_ids: Annotated[bool, _shared("--ids", "-I", help="Print ids alone.")] = False,
+    shared_full: Annotated[bool, _shared("--full", "-F", help="Print whole notes.")] = False,
+    shared_store: Annotated[str, _shared("--store", "-s", metavar="DIR", help="The store.")] = "",
+    shared_agent: Annotated[str, _shared("--agent", metavar="ID", help="Whose memory.")] = "",
     version: Annotated[bool, _shared("--version", help="Print keep's version.")] = False,
 ) -> None:
-    pass
+    """The prefix keeps these apart from a command's own arguments, such as `ids`."""
 
 
 @cache
 def command() -> Any:
     """The whole command line, in which the shared options also work after a command's name."""
     root: Any = typer.main.get_command(app)
-    shared = [
-        param for param in root.params if param.name in ("json", "ids", "full", "store", "agent")
-    ]
+    shared = [param for param in root.params if param.name.startswith("shared_")]
     groups = list(root.commands.items())
     for name, found in groups:
         groups += [(name, inner) for inner in getattr(found, "commands", {}).values()]
