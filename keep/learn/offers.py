@@ -62,7 +62,7 @@ def _candidates(
     """Ungated, since one that was learned a moment ago has no vector yet."""
     if turn.trigger == "heartbeat":
         return
-    best = {hit.id: hit for hit in reversed(ranking.hits(CANDIDATES, where, gated=False))}
+    best = {hit.id: hit for hit in reversed(ranking.hits(CANDIDATES, where))}
     for id, hit in best.items():
         if note := notes.get(db, turn.scope, id, where):
             yield note, hit
