@@ -65,7 +65,7 @@ class Jobs:
         jobs.retry(self._db, even_if_told=False)
         while waiting := jobs.waiting(self._db):
             on_step()
-            if self._stopping:
+            if self._stopping or self._db.gone:
                 raise Unavailable("keep was stopped with work waiting. Run the command again.")
             if any(self._step(lane) for lane in LANES):
                 continue
@@ -89,7 +89,7 @@ class Jobs:
 
     def _step(self, lane: Lane) -> bool:
         kinds = [kind for kind, handler in self._handlers.items() if handler.lane == lane]
-        if not jobs.next_due(self._db, kinds):
+        if self._db.gone or not jobs.next_due(self._db, kinds):
             return False
         try:
             lock = self._locks[lane].acquire(blocking=False)

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,9 +14,9 @@ from keep.errors import NotFound
 from keep.ingest.watching import watches
 from keep.openclaw import plugin
 from keep.providers.catalog import choose
-from keep.providers.detect import NO_PROVIDER, detect, what_leaves
+from keep.providers.detect import NO_PROVIDER, what_leaves
 from keep.providers.models import Models
-from keep.store import notes
+from keep.providers.pinning import as_pinned
 
 
 def config(
@@ -42,7 +42,7 @@ def config(
         "tool": lambda: Path(sys.executable).with_name("keep"),
         "agent": lambda: call.scope.agent,
         "watching": lambda: [item.path for item in watches(call.engine.db)],
-        "providers": lambda: _providers(call),
+        "providers": lambda: Models(call.engine.db, as_pinned(call.engine.settings)).describe(),
         "settings": lambda: _values(load_settings(call.store, call.env)),
     }
     name = (key or "").lower().replace("-", "_")
@@ -70,18 +70,6 @@ def _change(call: Call, key: str, value: str) -> None:
     for sentence in what_leaves(call.engine.settings):
         call.err(sentence)
     call.show({key: value}, f"{key} = {value}")
-
-
-def _providers(call: Call) -> dict[str, Any]:
-    """Before its first write, a store shows what it would pin."""
-    engine, settings = call.engine, call.engine.settings
-    if (settings.embedder and settings.llm) or settings.local_only or notes.agents(engine.db):
-        return engine.models.describe()
-    found = detect(call.env)
-    would = replace(
-        settings, embedder=settings.embedder or found["embedder"], llm=settings.llm or found["llm"]
-    )
-    return Models(engine.db, would).describe()
 
 
 def _values(settings: Settings) -> dict[str, Any]:

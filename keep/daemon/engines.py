@@ -73,7 +73,8 @@ class Engines:
             engine = self._current[0]
             # A hook runs with a bare environment, which must not take the shell's keys away.
             env = _matching(_KEY, engine.settings.env) | dict(env)
-            if _identity(load_settings(self._store, env)) == _identity(engine.settings):
+            same = _identity(load_settings(self._store, env)) == _identity(engine.settings)
+            if same and not engine.db.gone:
                 return engine
         engine = Engine(self._store, env)
         if old := self._retire():

@@ -95,10 +95,22 @@ class Server:
             connection.settimeout(None)
             env = dict(variable.partition("=")[::2] for variable in rest[int(count) :])
             with Call(Path(cwd), env, _Streams(connection, terminals), self._engines.lease) as call:
-                status = run(rest[: int(count)], call)
+                status = self._run(rest[: int(count)], call)
                 channel.send(connection, channel.EXIT, b"%d" % status)
             self._last_busy = time.monotonic()
         self._engines.attend()
+
+    def _run(self, arguments: list[str], call: Call) -> int:
+        try:
+            return run(arguments, call)
+        except ConnectionError:
+            raise
+        except Exception as error:  # the pool would swallow it, and the caller learn nothing
+            log.exception("A command failed")
+            call.err(
+                f"keep: A fault in keep: {error!r}. Report it with {self._store / channel.LOG}."
+            )
+            return 1
 
 
 class _Streams:

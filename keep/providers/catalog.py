@@ -141,11 +141,7 @@ class Choice:
 
     @property
     def loopback(self) -> bool:
-        try:
-            address = ipaddress.ip_address(self.host)
-        except ValueError:
-            return self.host == "localhost"
-        return address.is_loopback or address.is_unspecified
+        return is_loopback(self.host)
 
     @property
     def relayed(self) -> bool:
@@ -158,6 +154,14 @@ class Choice:
     def paid(self) -> bool:
         own_ollama = self.provider.name == "ollama" and self.host != "ollama.com"
         return self.relayed or not (self.loopback or own_ollama)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost"
+    return address.is_loopback or address.is_unspecified
 
 
 def choose(role: Role, setting: str, env: Mapping[str, str]) -> Choice | None:

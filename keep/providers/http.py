@@ -17,7 +17,7 @@ import tenacity
 from keep.config import dig, host_dir
 from keep.errors import BadInput, Refused, Unavailable
 from keep.policy.secrets import MASK, mask
-from keep.providers.catalog import Choice, with_host_env
+from keep.providers.catalog import Choice, is_loopback, with_host_env
 from keep.text import MB, shorten
 
 ATTEMPTS = 3
@@ -134,7 +134,7 @@ class Server:
         self, env: Mapping[str, str], path: str, body: Any, headers: dict[str, str], seconds: float
     ) -> tuple[httpx.Response, bytearray]:
         with self._connecting:
-            client = self._client = self._client or _connect(self.choice, env)
+            client = self._client = self._client or client_for(self.choice.url, env)
         deadline = time.monotonic() + seconds
         method, url = "GET" if body is None else "POST", self.choice.url + path
         content = bytearray()
@@ -188,17 +188,17 @@ class Server:
         return Refused(f"{said} Check the model and its address with `keep config`.")
 
 
-def _connect(choice: Choice, env: Mapping[str, str]) -> httpx.Client:
+def client_for(url: str, env: Mapping[str, str]) -> httpx.Client:
     """By the caller's variables, since a daemon's own may be another caller's."""
 
     def variable(name: str) -> str:
         return env.get(name) or env.get(name.upper()) or ""
 
-    scheme, _, rest = choice.url.partition("://")
+    address = httpx.URL(url)
+    scheme = address.scheme
     proxy = variable(f"{scheme}_proxy") or variable("all_proxy")
-    if choice.loopback or proxy_bypass_environment(
-        rest.split("/")[0], {"no": variable("no_proxy")}
-    ):
+    exempt = proxy_bypass_environment(address.netloc.decode(), {"no": variable("no_proxy")})
+    if exempt or is_loopback(address.host):
         proxy = ""
     elif proxy and "://" not in proxy:
         proxy = f"http://{proxy}"

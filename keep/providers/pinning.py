@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
-from keep.config import load_settings, save_settings
+from keep.config import Settings, load_settings, save_settings
 from keep.providers.detect import NO_PROVIDER, detect, what_leaves
 from keep.store import notes
-from keep.store.database import Database
+from keep.store.database import FILE_NAME, Database
 
 
 def pin_providers(store: Path, env: Mapping[str, str], *, may_detect: bool = True) -> list[str]:
@@ -19,7 +20,24 @@ def pin_providers(store: Path, env: Mapping[str, str], *, may_detect: bool = Tru
     with closing(Database(store)) as db, db.write():
         if load_settings(store, env) != settings:
             return []  # another caller was first
-        is_new = not notes.agents(db)
-        found = detect(env) if may_detect and is_new and not settings.local_only else NO_PROVIDER
-        save_settings(store, {role: value for role, value in found.items() if role in open_roles})
-    return what_leaves(load_settings(store, env))
+        pinned = as_pinned(settings, may_detect=may_detect)
+        save_settings(store, {role: getattr(pinned, role) for role in open_roles})
+    return what_leaves(pinned)
+
+
+def as_pinned(settings: Settings, *, may_detect: bool = True) -> Settings:
+    """The settings as a write would leave them. This writes nothing."""
+    if settings.embedder and settings.llm:
+        return settings
+    detects = may_detect and not settings.local_only and _is_new(settings.store)
+    found = detect(settings.env) if detects else NO_PROVIDER
+    return replace(
+        settings, embedder=settings.embedder or found["embedder"], llm=settings.llm or found["llm"]
+    )
+
+
+def _is_new(store: Path) -> bool:
+    if not (store / FILE_NAME).exists():
+        return True
+    with closing(Database(store)) as db:
+        return not notes.agents(db)

@@ -42,8 +42,17 @@ class Database:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not self.path.exists():
                 self.path.touch(mode=0o600)
+            self._inode = self.path.stat().st_ino
             if self._stored_format() < self.format:
                 self._migrate(schema)
+
+    @property
+    def gone(self) -> bool:
+        """Whether the file that was opened has been removed, or replaced by another."""
+        try:
+            return self.path.stat().st_ino != self._inode
+        except FileNotFoundError:
+            return True
 
     def run(self, sql: str, params: Params = ()) -> sqlite3.Cursor:
         with self._explained():
@@ -193,6 +202,8 @@ class Database:
         with self._thread_lock:
             try:
                 with self._explained():
+                    if self.gone:  # SQLite would go on writing, to a file that nobody can open
+                        raise StoreError(f"{self.path} was removed or replaced. Try again.")
                     self._file_lock.acquire(timeout=LOCK_SECONDS, poll_interval=0.005)
                 yield
             finally:
