@@ -132,7 +132,9 @@ class Learner:
             learning.mark_reflected(self._db, scope, (trace.id for trace in traces))
             if reflection is None:
                 return Counter(reflected=1, unusable=1)
-            return Editor(self._skills, scope, traces, shown).apply(reflection) + Counter(reflected=1)
+            return Editor(self._skills, scope, traces, shown).apply(reflection) + Counter(
+                reflected=1
+            )
 
     def reflect_on_session(self, scope: Scope, session: str) -> bool:
         """The `learn` job. True while there is more to do."""

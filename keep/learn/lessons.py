@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from keep.ingest.forgotten import MARK, words
 from keep.learn.calls import Call, mended_by
 from keep.learn.outcomes import without_no
-from keep.learn.tasks import task_of, telling
+from keep.learn.tasks import task_key, telling
 from keep.learn.traces import Trace, opens
 from keep.model import Outcome, digest
 from keep.policy.classify import memory_type, scene
@@ -51,7 +51,7 @@ class Lesson:
 
     @property
     def key(self) -> str:
-        return digest(f"{words(self.advice)} {task_of(self.when).key}")[:16]
+        return digest(f"{words(self.advice)} {task_key(self.when)}")[:16]
 
 
 def lessons_in(episode: Sequence[Trace]) -> list[Lesson]:

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 
 from keep.learn.book import counters, lesson_of
 from keep.learn.lessons import Lesson
-from keep.learn.playbooks import PLAYBOOKS, Playbook, playbook_id
+from keep.learn.playbooks import PLAYBOOKS, Playbook, playbook_id, was_done
 from keep.learn.skills import SKILLS
 from keep.learn.tasks import SIMILAR, Task, task_of
 from keep.learn.traces import first_paragraph
-from keep.model import Filter, Hit, Item, Note, Turn
+from keep.model import Filter, Item, Note, Turn
 from keep.recall.ranker import Ranking
-from keep.recall.signals import WEIGHTS
 from keep.store import notes
 from keep.store.database import Database
 from keep.text import shorten
@@ -18,18 +17,21 @@ from keep.text import shorten
 CANDIDATES = 8
 MOST_SKILLS = 3
 ADVICE_CHARACTERS = 600
-ON_TOPIC = 0.75
 LABELS = {"correction": ", the owner's correction", "retry": ", from a retry"}
 
 
 def skills(db: Database, turn: Turn, ranking: Ranking, limit: int) -> Iterator[Item]:
     asked = task_of(first_paragraph(turn.prompt))
+    if turn.trigger == "heartbeat" or not asked.wanted:
+        return
+    found = list(_candidates(db, turn, ranking, SKILLS))
+    on_topic = {hit.id for hit in ranking.hits(MOST_SKILLS, SKILLS)} if found else set()
     scored = [
         (fit * _trust(note), fit, note)
-        for note, hit in _candidates(db, turn, ranking, SKILLS)
-        if (fit := _fit(asked, lesson_of(note), hit))
+        for note in found
+        if (fit := _fit(asked, lesson_of(note), note.id in on_topic))
     ]
-    scored.sort(key=lambda entry: (-round(entry[0], 1), -entry[2].updated_at))
+    scored.sort(key=lambda entry: -entry[0])
     for rank, (_, fit, note) in enumerate(scored[: min(limit, MOST_SKILLS)]):
         lesson = lesson_of(note)
         text = shorten(lesson.advice, ADVICE_CHARACTERS)
@@ -48,36 +50,31 @@ def playbooks(db: Database, turn: Turn, ranking: Ranking, limit: int) -> Iterato
     if same := notes.get(db, turn.scope, playbook_id(request), PLAYBOOKS):
         found = [same]
     else:
-        found = [note for note, _ in _candidates(db, turn, ranking, PLAYBOOKS)]
+        found = list(_candidates(db, turn, ranking, PLAYBOOKS))
     fits = {note.id: asked.likeness(task_of(Playbook.parse(note.text).task)) for note in found}
     best = max(found, key=lambda note: (fits[note.id], note.updated_at), default=None)
     if best and fits[best.id] >= SIMILAR:
         why = {"fit": round(fits[best.id], 3)}
-        yield Item("playbooks", best.id, _advice(best, best is same), best.id, best.date, 0.8, why)
+        text = _advice(best, was_done(best, turn.prompt))
+        yield Item("playbooks", best.id, text, best.id, best.date, 0.8, why)
 
 
-def _candidates(
-    db: Database, turn: Turn, ranking: Ranking, where: Filter
-) -> Iterator[tuple[Note, Hit]]:
+def _candidates(db: Database, turn: Turn, ranking: Ranking, where: Filter) -> Iterator[Note]:
     """Ungated, since one that was learned a moment ago has no vector yet."""
-    if turn.trigger == "heartbeat":
-        return
-    best = {hit.id: hit for hit in reversed(ranking.hits(CANDIDATES, where))}
-    for id, hit in best.items():
+    for id in dict.fromkeys(hit.id for hit in ranking.hits(CANDIDATES, where, ungated=True)):
         if note := notes.get(db, turn.scope, id, where):
-            yield note, hit
+            yield note
 
 
-def _fit(asked: Task, lesson: Lesson, hit: Hit) -> float:
-    """0 unless the task is like the lesson's, or the message is clearly on its topic."""
+def _fit(asked: Task, lesson: Lesson, on_topic: bool) -> float:
+    """0 unless the task is like the lesson's, or the message is on its topic."""
     own = task_of(lesson.when or lesson.advice)
     # A warning against the very thing that is asked for is what the agent needs most.
-    if not asked.wanted or asked.rules_out(own) or (lesson.when and own.rules_out(asked)):
+    if asked.rules_out(own) or (lesson.when and own.rules_out(asked)):
         return 0.0
     if lesson.when and (likeness := asked.likeness(own)) >= SIMILAR:
         return 1 + likeness
-    topic = sum(hit.why.get(name, 0) / WEIGHTS[name] for name in ("meaning", "words"))
-    return min(topic, 1.4) if topic >= ON_TOPIC else 0.0
+    return float(on_topic)
 
 
 def _trust(skill: Note) -> float:

@@ -17,7 +17,8 @@ _NO = re.compile(
 _CORRECTS = re.compile(
     _LEAD_IN + r"(?:(?:wrong|incorrect|not (?:that|like that|quite))\b|i (?:meant|said)\b"
     r"|(?:don't|do not|never|stop) (?:ever )?(?:use|using|do that|doing that)\b)"
-    r"|\b(?:that|this|it)(?:'s| is| was) (?:the )?(?:wrong|incorrect|not (?:right|correct|how|what))"
+    r"|\b(?:that|this|it)(?:'s| is| was) (?:the )?(?:wrong|incorrect"
+    r"|not (?:right|correct|how|what))"
     r"|\byou (?:should(?:n't| not)? have|forgot|missed|were supposed to|\w+ the wrong)\b"
     r"|\bi (?:already )?told you\b|\bnext time,? (?:please )?(?:use|run|do|don't|always|check)\b"
     r"|^\W*(?:不对|不是这|错了|不要用|别用)|[你这那搞弄用做写]错了|[这那样]不对|我说的是|我的意思是"
@@ -37,7 +38,8 @@ _FAILS = re.compile(
     r"|^\W*(?:还是不行|不行|没用|没成功|又?失败了|还是报错|再试一[次下]|重试)"
 )
 _THANKS = re.compile(
-    _LEAD_IN + r"(?:(?:many )?thanks|thank you|thx|cheers|well done|(?:good|great|nice) (?:job|work)"
+    _LEAD_IN + r"(?:(?:many )?thanks|thank you|thx|cheers|well done"
+    r"|(?:good|great|nice) (?:job|work)"
     r"|(?:perfect|great|excellent|awesome|nice)\s*(?:[,.!]|$)|(?:that|it) (?:worked|works|did it))"
     r"|^\W*(?:好的?\W*)?(?:谢谢|多谢|感谢|太好了|完美|可以了|成功了|搞定了|不错|很好|没错)"
 )
@@ -78,7 +80,9 @@ def reaction(message: str, reply: str = "", stumbled: bool = False) -> Outcome:
         return Outcome.CORRECTED if advises else Outcome.FAILURE
     if (not asks and _CORRECTS.search(text)) or (_NO.search(text) and not answers):
         return Outcome.CORRECTED
-    if advises and (stumbled or (_INSTEAD.search(text) and _REDIRECTS.search(text) and not answers)):
+    if advises and (
+        stumbled or (_INSTEAD.search(text) and _REDIRECTS.search(text) and not answers)
+    ):
         return Outcome.CORRECTED
     if _THANKS.search(text) and not _BUT.search(text) and not stumbled:
         return Outcome.SUCCESS

@@ -11,8 +11,8 @@ from keep.knowledge.derived import Derived
 from keep.learn.calls import Call, mended_by
 from keep.learn.lessons import is_lasting
 from keep.learn.outcomes import complains
-from keep.learn.tasks import task_of
-from keep.learn.traces import Trace, opens, origins, sources
+from keep.learn.tasks import task_key
+from keep.learn.traces import TEXT_CHARACTERS, Trace, opens, origins, sources
 from keep.model import Draft, Filter, Kind, LoggedTurn, Note, Outcome, Scope, State
 from keep.store import events, notes, turns
 from keep.store.database import Database
@@ -78,7 +78,8 @@ class Playbooks:
             return None
         tried = sum(len(trace.calls) for trace in episode)
         data = {"tried": old.data.get("tried", tried) if old else tried, "retired": None}
-        data |= {"done": last.at, "last": last.id} | origins(episode, *filter(None, [old]))
+        data |= {"done": last.at, "last": last.id, "asked": _whole_key(episode[0].prompt)}
+        data |= origins(episode, *filter(None, [old]))
         day = date.fromtimestamp(last.at)
         draft = Draft(playbook.text, id, Kind.PLAYBOOK, date=day, at=last.at, data=data)
         if note := self._writer.offer(scope, draft, memory_type="workflow", task_status="success"):
@@ -104,7 +105,12 @@ class Playbooks:
 
 
 def playbook_id(task: str) -> str:
-    return f"playbook-{task_of(task).key}"
+    return f"playbook-{task_key(task)}"
+
+
+def was_done(playbook: Note, prompt: str) -> bool:
+    """The very same task, with what was pasted after it: "Translate this" differs each time."""
+    return bool(playbook.data.get("asked") == _whole_key(prompt))
 
 
 def playbook_of(episode: Sequence[Trace], vouched: bool = False) -> Playbook | None:
@@ -137,6 +143,10 @@ def _useful(episode: Sequence[Trace]) -> Iterator[Call]:
         elif call is awaited or not (awaited and call.looks):
             awaited = None if call is awaited else awaited
             yield call
+
+
+def _whole_key(prompt: str) -> str:
+    return task_key(prompt[:TEXT_CHARACTERS])
 
 
 def _only_looks(calls: Sequence[Call]) -> bool:

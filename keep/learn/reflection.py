@@ -57,7 +57,8 @@ def slots(traces: Sequence[Trace], shown: Mapping[str, Note]) -> dict[str, str]:
             "turn": number,
             "owner": trace.request,
             "calls": [
-                {"call": call.line, "worked": call.ok} | ({"error": call.error} if call.error else {})
+                {"call": call.line, "worked": call.ok}
+                | ({"error": call.error} if call.error else {})
                 for call in trace.calls[-MOST_CALLS:]
             ],
             "skills_cited": [id for id in trace.cited if id in shown],

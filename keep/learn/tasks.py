@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from keep.ingest.forgotten import words
 from keep.ingest.terms import LINK, fold, is_unspaced, terms
 from keep.model import digest
 from keep.recall.words import FUNCTION_WORDS, SMALL_TALK
@@ -19,6 +20,10 @@ _FILLER = (
     FUNCTION_WORDS
     | SMALL_TALK
     | frozenset(terms("want need like let help try today quickly kindly forget 把 帮 给 到 下 将"))
+)
+_COURTESY = re.compile(
+    r"^\W*(?:(?:hi|hey|ok|okay|now|please|(?:can|could|would|will) you)\b\W*)+"
+    r"|\b(?:the|please|kindly|again|for me|thanks|thank you)\b|请|帮我|一下|谢谢"
 )
 _SYNONYMS = {
     term: terms(group)[0]
@@ -66,12 +71,6 @@ class Task:
     refused: frozenset[str]
     """The words of what it says not to do."""
     sides: tuple[frozenset[int], ...]
-    wording: str
-
-    @property
-    def key(self) -> str:
-        """Shared by requests that differ only in courtesies, letter case and word endings."""
-        return digest(f"{self.wording} {sorted(self.refused)} {[*map(sorted, self.sides)]}")[:10]
 
     def rules_out(self, other: "Task") -> bool:
         """It takes another side than the other, or says not to do what the other does."""
@@ -88,31 +87,31 @@ class Task:
         return bool(here and there and here.isdisjoint(there))
 
     def likeness(self, other: "Task") -> float:
-        """From 0 to 1. It is 0 unless they share their action and nothing sets them apart."""
+        """From 0 to 1. It is 0 unless one holds the other's action and nothing sets them apart."""
         mine, theirs = set(self.wanted), set(other.wanted)
-        if not mine or not theirs or self.opposes(other):
-            return 0.0
-        if self.wanted[0] not in theirs and other.wanted[0] not in mine:
-            return 0.0
         shared = len(mine & theirs)
-        if shared == 1 and len(mine) > 1 and len(theirs) > 1:
+        if not shared or (shared == 1 and min(len(mine), len(theirs)) > 1) or self.opposes(other):
             return 0.0
-        return 2 * shared / (len(mine) + len(theirs))
+        actions = (self.wanted[0] in theirs) + (other.wanted[0] in mine)
+        return (0, 0.75, 1)[actions] * 2 * shared / (len(mine) + len(theirs))
 
 
 @lru_cache(maxsize=4096)
 def task_of(request: str) -> Task:
     text = fold(request[:TASK_CHARACTERS])
     asked = _REFUSAL.sub(" ", text)
-    wanted = telling(asked)
     return Task(
-        wanted=tuple(dict.fromkeys(wanted)),
+        wanted=tuple(dict.fromkeys(telling(asked))),
         refused=frozenset(telling(" ".join(_REFUSAL.findall(text)))),
         sides=tuple(
             frozenset(n for n, side in enumerate(line) if side.search(asked)) for line in _SIDES
         ),
-        wording=" ".join(wanted),
     )
+
+
+def task_key(request: str) -> str:
+    """Shared only by requests that differ in courtesies, articles, case and punctuation."""
+    return digest(" ".join(words(_COURTESY.sub(" ", fold(request)))))[:10]
 
 
 def telling(text: str) -> list[str]:

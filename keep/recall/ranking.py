@@ -39,11 +39,13 @@ class Ranking:
         *,
         without: Collection[str] = (),
         tokens: int | None = None,
+        ungated: bool = False,
     ) -> list[Hit]:
         """The best excerpts, among the notes that also match `where`.
 
         `without` names notes whose words the reader has already. With `tokens`, the hits hold
-        as much as fits in that many, labels included.
+        as much as fits in that many, labels included. `ungated` is for a caller that judges
+        relevance by itself.
         """
         if (signals := self._signals) is None or limit < 1:
             return []
@@ -58,7 +60,7 @@ class Ranking:
             return []
         pks = self._candidates(signals, among, max(CANDIDATES, 2 * limit))
         pks = pks[~np.isin(layout.wording[pks], layout.wording[known])]
-        ranked = self._ranked(signals, pks, limit * PASSAGES_PER_HIT + 20)
+        ranked = self._ranked(signals, pks, limit * PASSAGES_PER_HIT + 20, ungated)
         chosen = (
             excerpts.packed(ranked, limit, tokens) if tokens else excerpts.adjacent(ranked, limit)
         )
@@ -84,12 +86,12 @@ class Ranking:
         weight = WEIGHTS["meaning"] + WEIGHTS["meaning nearby"]
         return weight * meaning.lift().take(meaning.matrix.find(layout.vector))
 
-    def _ranked(self, signals: Signals, pks: Places, count: int) -> Iterator[Scored]:
+    def _ranked(self, signals: Signals, pks: Places, count: int, ungated: bool) -> Iterator[Scored]:
         measured = signals.measure(pks)
         weighted = np.array([WEIGHTS[name] * values for name, values in measured.items()])
         scores = weighted.sum(axis=0)
         order = np.lexsort((-pks, -scores))
-        if self._gated:
+        if self._gated and not ungated:
             order = order[gate.relevant(signals, pks, measured)[order]]
         elif signals.meaning is None:
             order = order[signals.rough[pks[order]] > 0]

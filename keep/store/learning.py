@@ -42,7 +42,9 @@ def swap_verdict(db: Database, skill: Note, turn: str, verdict: str) -> str | No
 
 def messages_of(db: Database, scope: Scope, session: str, turn: str) -> list[str]:
     sql, params = notes.matching(scope, Filter(thread=session))
-    rows = db.all(f"SELECT id FROM notes n WHERE {sql} AND json_extract(data, '$.turn') = ?", [*params, turn])
+    rows = db.all(
+        f"SELECT id FROM notes n WHERE {sql} AND json_extract(data, '$.turn') = ?", [*params, turn]
+    )
     return [row[0] for row in rows]
 
 
@@ -53,7 +55,13 @@ def skill_keyed(db: Database, scope: Scope, key: str) -> Note | None:
 
 def uncompared_skills(db: Database, scope: Scope, limit: int) -> list[Note]:
     """Live skills whose present wording has not been checked for duplicates."""
-    return _skills(db, scope, "state = ? AND json_extract(data, '$.compared') IS NOT version", State.LIVE, limit)
+    return _skills(
+        db,
+        scope,
+        "state = ? AND json_extract(data, '$.compared') IS NOT version",
+        State.LIVE,
+        limit,
+    )
 
 
 def _skills(db: Database, scope: Scope, test: str, value: str, limit: int) -> list[Note]:
