@@ -7,12 +7,16 @@ from pathlib import Path
 from keep.config import load_settings
 from keep.context.gather import Context, Source
 from keep.context.recalled import recalled
+from keep.context.reflection import Reflection
 from keep.ingest.files import Files
 from keep.ingest.writer import Writer
 from keep.jobs import Handler, Jobs
 from keep.knowledge.agenda import agenda
+from keep.knowledge.analysis import Analysis
 from keep.knowledge.commitments import Commitments
 from keep.knowledge.derived import Derived
+from keep.knowledge.people import People
+from keep.knowledge.review import Review
 from keep.learn import offers
 from keep.learn.arms import Arms
 from keep.learn.learner import Learner
@@ -38,6 +42,10 @@ class Engine:
         self.ranker = Ranker(db, settings, self.models)
         self.derived = Derived(db, self.writer, self.ranker)
         self.commitments = Commitments(db, self.writer, self.derived)
+        self.people = People(db, self.derived, self.models, store)
+        self.analysis = Analysis(
+            db, self.writer, self.derived, self.commitments, self.people, self.models, store
+        )
         self.skills = Skills(db, self.writer, self.ranker, self.derived)
         self.playbooks = Playbooks(db, self.writer, self.derived)
         self.learner = Learner(
@@ -45,6 +53,7 @@ class Engine:
         )
         self.arms = Arms(db, settings.learning)
         self.writer.listeners += [self.derived.follow, self.commitments.notice, self.skills.follow]
+        self.writer.listeners += [self.people.notice, self.analysis.follow]
 
         sources: list[Source] = [
             partial(agenda, db),
@@ -53,6 +62,8 @@ class Engine:
             partial(recalled, db),
         ]
         self.context = Context(db, self.ranker, settings.block_tokens, sources)
+        review = Review(db, self.ranker, self.models, self.commitments)
+        self.reflection = Reflection(store, review, self.context)
         self.turns = Turns(db, settings, self.writer, self.context)
         self.turns.listeners += [self.learner.observe, self.arms.observe]
         self.turns.hidden_sections = self.arms.hidden_sections
@@ -60,6 +71,10 @@ class Engine:
         handlers = {
             "embed": Handler(lambda job: self.ranker.embed_backlog(), "index"),
             "tidy": Handler(lambda job: self.turns.tidy(), "index"),
+            "analyze": Handler(lambda job: self.analysis.run(job.scope, job.key)),
+            "profile": Handler(lambda job: self.people.read_document(job.scope, job.key)),
+            "people": Handler(lambda job: self.people.read_messages(job.scope)),
+            "conclude": Handler(lambda job: self.people.consult_model(job.scope)),
             "learn": Handler(lambda job: self.learner.reflect_on_session(job.scope, job.key)),
             "skillbook": Handler(lambda job: self.skills.tidy(job.scope)),
         }

@@ -15,6 +15,7 @@ from keep.cli import (
     data,
     forget,
     host,
+    knowledge,
     learn,
     now,
     policy,
@@ -49,6 +50,8 @@ app.command()(now.move)
 app.command()(forget.forget)
 for tool in (tools.ask, tools.search, tools.context, tools.messages, tools.session, tools.remember):
     app.command()(tool)
+for know in (knowledge.todo, knowledge.done, knowledge.analyze, knowledge.prompt, knowledge.people):
+    app.command()(know)
 app.command()(learn.learn)
 app.add_typer(learn.skills, name="skills")
 app.add_typer(learn.arms, name="arms")
@@ -61,7 +64,7 @@ app.command()(service.pending)
 app.add_typer(service.daemon, name="daemon")
 app.add_typer(host.hook, name="hook")
 
-SILENT = {"setup", "doctor", "hook"}
+SILENT = {"setup", "hook"}
 """Commands that never add the protocol block to a workspace's AGENTS.md."""
 
 

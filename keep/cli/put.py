@@ -17,7 +17,7 @@ from keep.errors import BadInput, NotFound
 from keep.ingest import watching, web
 from keep.ingest.files import Report, file_id
 from keep.model import Draft, Filter, Kind, Note, Tags
-from keep.store import jobs, notes
+from keep.store import notes
 from keep.text import read_text
 
 _URL = re.compile(r"https?://\S+")
@@ -60,7 +60,7 @@ def put(
     if single and (id or not _is_path(call, sources[0], paths[0])):
         note = _put_text(call, sources[0], paths[0], id, tags)
         if analyze:
-            jobs.enqueue(call.engine.db, "analyze", call.scope, note.id)
+            call.engine.analysis.request([note])
         return call.show(views.note_data(note), note.id)
     if id:
         raise BadInput("--id names one text or one file. Put the others separately.")
@@ -133,12 +133,10 @@ def _unwatch(call: Call, sources: list[str]) -> None:
 
 
 def _analyze(call: Call, paths: list[Path]) -> None:
-    db = call.engine.db
-    with db.write():
-        for path in paths:
-            prefix = file_id(path.resolve()) + ("/" if path.is_dir() else "")
-            for note in notes.select(db, call.scope, Filter(frozenset({Kind.FILE}), prefix=prefix)):
-                jobs.enqueue(db, "analyze", note.scope, note.id)
+    for path in paths:
+        prefix = file_id(path.resolve()) + ("/" if path.is_dir() else "")
+        where = Filter(frozenset({Kind.FILE}), prefix=prefix)
+        call.engine.analysis.request(notes.select(call.engine.db, call.scope, where))
 
 
 def _show(call: Call, report: Report, failed: bool) -> None:

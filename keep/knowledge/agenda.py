@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from keep import labels
 from keep.knowledge.commitments import FADES_AFTER, Commitment, is_commitment
-from keep.model import Filter, Item, Kind, Scope, Turn
+from keep.model import Filter, Item, Kind, Note, Scope, Turn
 from keep.recall.ranker import Ranking
 from keep.store import knowledge, links, notes
 from keep.store.database import Database
@@ -37,7 +37,7 @@ def agenda(db: Database, turn: Turn, ranking: Ranking, limit: int) -> Iterator[I
     weighed.sort(key=lambda pair: (-pair[0][1], abs((pair[1].due or pair[1].note.date) - today)))
     for rank, ((why, value), item) in enumerate(weighed[:limit]):
         if value:
-            text, label = shorten(item.note.text, LONGEST), _label(db, scope, item, today)
+            text, label = shorten(item.note.text, LONGEST), commitment_label(db, scope, item, today)
             value *= 0.95**rank
             yield Item("commitments", item.note.id, text, label, item.note.date, value, {why: 1})
 
@@ -52,8 +52,16 @@ def _weight(item: Commitment, today: date, relevant: bool) -> tuple[str, float]:
     return "fresh", 0.6
 
 
-def _label(db: Database, scope: Scope, item: Commitment, today: date) -> str:
-    blocked = "blocked" if item.status == "blocked" else ""
-    source = links.latest(db, scope, item.note)
-    place = labels.place(source.id, source.lines) if source else ""
-    return ", ".join(filter(None, [item.note.id, item.timing(today), blocked, place]))
+def commitment_label(db: Database, scope: Scope, item: Commitment, today: date) -> str:
+    status = item.status if item.status != "open" else ""
+    remarks = [status, item.timing(today), origin(db, scope, item.note)]
+    return ", ".join(filter(None, [labels.short_id(item.note.id), *remarks]))
+
+
+def origin(db: Database, scope: Scope, note: Note) -> str:
+    """Where a derived note was last found, with who wrote that."""
+    cited = links.latest(db, scope, note)
+    source = cited and notes.get(db, scope, cited.id)
+    return (
+        labels.source(source.id, source.kind, source.tags, cited.lines) if cited and source else ""
+    )

@@ -9,7 +9,7 @@ from datetime import date, timedelta
 from keep.errors import BadInput
 from keep.ingest.dates import date_in
 from keep.ingest.writer import Writer
-from keep.knowledge import voice
+from keep.knowledge import cues, voice
 from keep.knowledge.deadlines import due_in
 from keep.knowledge.derived import Derived
 from keep.knowledge.mentions import Mention, key_of, mentions
@@ -25,7 +25,7 @@ from keep.model import (
     State,
     digest,
 )
-from keep.store import links, notes
+from keep.store import knowledge, links, notes
 from keep.store.database import Database
 
 ACTS = ("commitment", "request", "offer")
@@ -51,12 +51,29 @@ class Commitment:
         if tagged := note.tag("due"):
             due = date_in(tagged) or due_in(f"by {tagged.lower()}", note.date)[0]
         else:
-            due = due_in(note.text[:500].lower(), note.date)[0] if note.kind in SOURCE_KINDS else None
+            due = (
+                due_in(note.text[:500].lower(), note.date)[0] if note.kind in SOURCE_KINDS else None
+            )
         return cls(note, (note.tag("status") or "open").lower(), due)
 
     @property
     def is_open(self) -> bool:
         return self.status in OPEN
+
+    @property
+    def made(self) -> date:
+        return date_in(self.note.data.get("first", "")) or self.note.date
+
+    @property
+    def closed(self) -> date:
+        """For one that is not open: the day of its tick, or else that of its tag."""
+        tick = "" if "status" in self.note.user_tags else self.note.data.get("closed") or ""
+        return date_in(tick) or date.fromtimestamp(self.note.updated_at)
+
+    @property
+    def task(self) -> str:
+        """Its words without its due day."""
+        return due_in(self.note.text[:500].lower(), self.made)[1]
 
     def is_stale(self, today: date) -> bool:
         """Neither written down again nor due for a long while."""
@@ -91,7 +108,7 @@ class Commitments:
         wanted = [item for item in found if closed or item.is_open]
         return sorted(wanted, key=lambda item: (not item.is_open, item.due or date.max))
 
-    def close(self, scope: Scope, note: Note) -> Note:
+    def close(self, scope: Scope, note: Note, status: str = "fulfilled") -> Note:
         """Close a commitment, or the only open one that a note speaks of."""
         if not is_commitment(note, scope):
             cited = links.derived(self._db, scope, note, FOUND)
@@ -99,7 +116,26 @@ class Commitments:
             if len(still_open) != 1:
                 raise BadInput(f"{note.id} is not one commitment. `keep todo` shows their ids.")
             note = still_open[0]
-        return self._writer.tag(note, {"status": ["fulfilled"]})
+        return self._writer.tag(note, {"status": [str(status)]})
+
+    def suggest(self, source: Note, text: str, lines: Lines, day: date) -> None:
+        """Take a model's word that a sentence is a commitment, unless the rules speak against it."""
+        said, line = text.lower(), source.text.split("\n")[lines[0] - 1].lower()
+        if (
+            cues.NO_PROMISE(said)
+            or cues.DONE(line)
+            or not cues.AHEAD(said)
+            or not _terms(source)[0]
+        ):
+            return
+        mention = Mention(text, lines, day, due_in(said, day)[0], key_of(text, day), False, True)
+        with self._db.write():
+            id, known = self._find(source.scope, mention.key)
+            taken = lines in knowledge.lines_cited(self._db, source, Kind.COMMITMENT)
+            if not taken and (known is None or known.data.get("retired")):
+                note = self._create(source, id, mention.key, [mention], known)
+                if note:
+                    self._writer.set_data(note, suggested=True)
 
     def notice(self, source: Note, old: Note | None) -> None:
         """A listener. Of a text that has only grown, it reads the end alone."""
@@ -112,7 +148,11 @@ class Commitments:
                 return
             since = old.text.rstrip("\n").count("\n") + 1
         lines = [*voice.own_lines(self._db, source, since)] if _terms(source)[0] else []
-        since = max((line.lines[0] for line in lines if line.lines[0] <= since), default=since) if since > 1 else 1
+        since = (
+            max((line.lines[0] for line in lines if line.lines[0] <= since), default=since)
+            if since > 1
+            else 1
+        )
         role = source.tag("role") if source.kind == Kind.MESSAGE else None
         found = [*mentions(lines, since, role)]
         if _terms(source)[1]:
@@ -129,8 +169,12 @@ class Commitments:
             copies[self._key(source.scope, mention)].append(mention)
         old_lines, lines = set(before.split("\n")), source.text.split("\n")
         for key in {**copies, **known}:
-            id, note = (known[key].id, known[key]) if key in known else self._find(source.scope, key)
+            id, note = (
+                (known[key].id, known[key]) if key in known else self._find(source.scope, key)
+            )
             said = copies[key]
+            if note and note.data.get("suggested") and not said:
+                continue  # the rules never saw it, so it moves with its line as an insight does
             if note is None or (note.data.get("retired") and key not in known):
                 note = self._create(source, id, key, said, note)
                 continue
@@ -194,7 +238,9 @@ class Commitments:
             note = self._writer.tag(note, {"status": []})
         draft = course.draft(note.id, note.data["key"], source)
         if not ticked and course.closed:
-            draft = replace(draft, data=(draft.data or {}) | {"ticked_in": note.data.get("ticked_in")})
+            draft = replace(
+                draft, data=(draft.data or {}) | {"ticked_in": note.data.get("ticked_in")}
+            )
         self._writer.offer(note.scope, draft)
 
 
@@ -211,12 +257,9 @@ class _Course:
 
     @classmethod
     def of(cls, note: Note) -> "_Course":
-        item, closed = Commitment.of(note), None
-        if not item.is_open:
-            by_tick = None if "status" in note.user_tags else date_in(note.data.get("closed") or "")
-            closed = by_tick or date.fromtimestamp(note.updated_at)
-        first = date_in(note.data.get("first", "")) or note.date
-        return cls(note.text, first, note.date, item.due, closed, bool(note.data.get("in_passing")))
+        item, in_passing = Commitment.of(note), bool(note.data.get("in_passing"))
+        closed = None if item.is_open else item.closed
+        return cls(note.text, item.made, note.date, item.due, closed, in_passing)
 
     def after(self, said: Iterable[Mention], dated: bool) -> "_Course":
         course = self
@@ -225,7 +268,11 @@ class _Course:
         return course
 
     def draft(self, id: str, key: str, source: Note) -> Draft:
-        tags = {"act": "commitment", "status": "fulfilled" if self.closed else "open", "due": self.due}
+        tags = {
+            "act": "commitment",
+            "status": "fulfilled" if self.closed else "open",
+            "due": self.due,
+        }
         return Draft(
             self.text,
             id,

@@ -52,7 +52,9 @@ MAYBE_TASKS = Cue(
     r"^(?:今[天日]|本周)?的?(?:任务|计划|安排)(?:清单|列表)?$",
 )
 """Their bullets may as well tell of what was done."""
-TEMPLATES = Cue(r"\b(?:templates?|boilerplate)\b|^(?:examples?|samples?|format)\b|模板|示例|范例|样例")
+TEMPLATES = Cue(
+    r"\b(?:templates?|boilerplate)\b|^(?:examples?|samples?|format)\b|模板|示例|范例|样例"
+)
 NO_TASKS = Cue(
     r"(?<!be )(?<!not )(?<!yet )\b(?:done|completed?|finished|resolved|closed|cancell?ed|dropped)\b",
     r"\b(?:notes?|decisions?|learn(?:ed|t|ings)|lessons?|summary|context|background|risks?|ideas?"
@@ -83,6 +85,14 @@ PAST = Cue(
     r"^(?!(?:need|feed|seed|speed|embed|proceed|shred|promised|agreed|blocked)\b)"
     r"(?:\w+ed|sent|wrote|made|built|ran|did|got|paid|found|took|met|went|bought|had)\b",
     r"^已|^[\u4e00-\u9fff]{2}了",
+)
+HAPPENED = Cue(
+    r"\b(?:(?!need\b|feed\b|speed\b)[a-z]{2,}ed|done|sent|wrote|written|made|built|ran|got|paid|took"
+    r"|met|went|gone|bought|sold|gave|told|spoke)\b|已|了|完成|搞定"
+)
+NOT_YET = Cue(
+    r"\b(?:not|never|yet|still|will|need|needs|must|should|failed|promised|postponed|delayed)\b"
+    r"|n't\b|'ll\b|\[ \]|[?？]|[没未]|还要|需要|答应|记得"
 )
 
 # Promises in prose, a sentence at a time.
@@ -135,6 +145,11 @@ NO_PROMISE = Cue(
     r"\b(?:he|she|they|[a-z]+(?<!\bi)(?<!\bwe)) (?:said|says|wrote|writes|replied)[:,]",
     r"本来|原本|原计划|不用|不需要|无需|不必|不会|已经|如果|要是|万一|也许|可能|每次|每天|以后都|需要注意|[说道称][：:]",
 )
+AHEAD = Cue(
+    r"\b(?:will|shall|must|should|needs?|owes?|owed|awaits?|expects?|waiting|due|still|yet|pending"
+    r"|to do|on me|up to me|my turn|by \w+day|tomorrow|next week)\b|'ll\b|[要得需待欠]|还没|明天|下周"
+)
+"""A sign, however faint, that a sentence looks ahead."""
 ERRAND = Cue(
     r"\b(?:send|e-?mail|call|phone|text|pay|book|submit|order|renew|buy|reply|file|return|cancel"
     r"|schedule|follow up|get back to|pick up|drop off|owe|promised)\b",

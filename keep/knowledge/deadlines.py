@@ -15,7 +15,9 @@ _DAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 _HAN = "一二三四五六七八九十"
 _COUNTS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "ten": 10}
 _LEAD = r"(?:\b(?:due:? |due (?:by|on) |by |before |on |until |for |@due\(|no later than )|📅 ?)?"
-_LOOKS_BACK = re.compile(r"(?:\b(?:last|from|since|of|dated|every|each|after) (?:the )?|[上每]个?)$")
+_LOOKS_BACK = re.compile(
+    r"(?:\b(?:last|from|since|of|dated|every|each|after) (?:the )?|[上每]个?)$"
+)
 _UNIT_DAYS = {"day": 1, "week": 7, "month": 30, "天": 1, "周": 7, "星期": 7, "月": 30}
 
 
@@ -78,7 +80,9 @@ def _number(text: str) -> int:
     if text.isdigit():
         return int(text)
     tens, ten, ones = text.replace("两", "二").rpartition("十")
-    return 10 * (_HAN.index(tens) + 1 if tens else bool(ten)) + (_HAN.index(ones) + 1 if ones else 0)
+    return 10 * (_HAN.index(tens) + 1 if tens else bool(ten)) + (
+        _HAN.index(ones) + 1 if ones else 0
+    )
 
 
 def _month(text: str) -> int:

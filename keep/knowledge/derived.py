@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from datetime import date, datetime
 from typing import Any
 
 from keep.ingest.forgotten import words
@@ -129,7 +130,7 @@ class Derived:
             if is_there and note.data.get("retired") == SOURCE_DELETED:
                 note = self._restore(note)
             # Commitments are found afresh on every change, since ticking one edits its line.
-            if moves and note.kind != Kind.COMMITMENT:
+            if moves and (note.kind != Kind.COMMITMENT or note.data.get("suggested")):
                 self._move(note, source, moves)
 
     def _restore(self, note: Note) -> Note:
@@ -162,6 +163,13 @@ class Derived:
         for other in others:
             self.supersede(other, note)
         return note
+
+
+def said_at(source: Note, day: date, lines: Lines) -> float:
+    """When a statement was made, as near as can be told. A later line counts as later."""
+    end_of_day = datetime.combine(day, datetime.max.time()).timestamp() - 1
+    written = source.created_at if source.kind == Kind.MESSAGE else source.updated_at
+    return min(written, end_of_day) + min(lines[0], 999_999) / 1e6
 
 
 def _standing(note: Note) -> tuple[bool, float]:

@@ -48,14 +48,15 @@ def agree(one: str, other: str, cosine: float) -> bool:
     if ours == theirs:
         # "Tea over coffee" is not "coffee over tea".
         return cosine >= RELATED_COSINE and not _swapped(one, other)
-    names_differ = _names(one) - theirs and _names(other) - ours
+    names_differ = names(one) - theirs and names(other) - ours
     return cosine >= SAME_COSINE and overlap(ours, theirs) >= 0.7 and not names_differ
 
 
 def clash(one: str, other: str) -> bool:
     """The same subject with the other sign, other figures, or the sides of a choice swapped."""
     ours, theirs = ({term for term in subject(text) if not term.isdigit()} for text in (one, other))
-    if overlap(ours, theirs) < 0.75:
+    smaller, larger = sorted([len(ours), len(theirs)])
+    if overlap(ours, theirs) < 0.75 or larger > 3 * smaller - 1:
         return False
     if is_negative(one) != is_negative(other) or _swapped(one, other):
         return True
@@ -70,6 +71,6 @@ def _swapped(one: str, other: str) -> bool:
     return bool(first & fourth - second and second & third - first)
 
 
-def _names(text: str) -> set[str]:
+def names(text: str) -> set[str]:
     """Capitalised words within the sentence, and identifiers."""
     return subject(" ".join(re.findall(r"(?<=\w )[A-Z]\w+|\b\w+[_./]\w[\w./]*", text)))

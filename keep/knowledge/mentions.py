@@ -20,7 +20,9 @@ MOST_LABEL_WORDS = 8
 
 _BULLET = re.compile(r"\s*(?:[-*+•·]\s+|[-*](?=\[)|\d{1,3}(?:[.)]\s+|[、）]|\.(?=[^\x00-\x7f])))")
 _BOX = re.compile(r"(?:\[(?P<mark>[ xX✓✔√/>~-]?)\](?![(\[:])|(?P<sign>[☐⬜🔲□☑☒]))\s*")
-_LABEL = re.compile(r"[^\w(\[【]*(?:[\[【]([^\]】]{1,20})[\]】][:：]?|([^:：]{1,60})(?::(?![\d/])|：))[*_\s]*")
+_LABEL = re.compile(
+    r"[^\w(\[【]*(?:[\[【]([^\]】]{1,20})[\]】][:：]?|([^:：]{1,60})(?::(?![\d/])|：))[*_\s]*"
+)
 _KEYWORD = re.compile(r"(?:^|(?<=[.。;] ))(?:TODO|FIXME)\b(?:\(\w+\))?[\s:：—–-]+(?!list|items?\b)")
 _TITLE = re.compile(r"\W*(?:(\*\*|__)[^*]+\1|【[^】]+】)[^\w]*(?:\([^()]*\)\W*)?|.{1,80}[:：][*_]*")
 _TIME = re.compile(r"\[?\d\d?:\d\d\]?\s*[-–—]?\s*")
@@ -62,7 +64,7 @@ def mentions(lines: Iterable[Line], since: int = 1, role: str | None = None) -> 
         title = title if line.section == section else ""
         section = line.section
         listed = bool(bullet or _BOX.match(text) or text.startswith("|"))
-        if not listed and (_TITLE.fullmatch(text) or (len(text) < 20 and _names_tasks(text))):
+        if not listed and (_TITLE.fullmatch(text) or (len(text) < 20 and _is_bare_title(text))):
             title = text
             if _context(text) is not None:
                 continue
@@ -81,6 +83,10 @@ def mentions(lines: Iterable[Line], since: int = 1, role: str | None = None) -> 
             yield from _promises(line, text, role)
 
 
+def names_tasks(heading: str) -> bool:
+    return _context(heading) in (Context.TASKS, Context.MAYBE_TASKS)
+
+
 def key_of(text: str, day: date) -> str:
     said = _ASIDE.sub(" ", text.lower())
     whole, undated = (_gist(words) for words in (said, due_in(said, day)[1]))
@@ -90,7 +96,11 @@ def key_of(text: str, day: date) -> str:
 
 
 def _gist(text: str) -> list[str]:
-    return [t for t in terms(text) if t not in _FILLER and LINK not in t and (t.isascii() or len(t) != 2)]
+    return [
+        t
+        for t in terms(text)
+        if t not in _FILLER and LINK not in t and (t.isascii() or len(t) != 2)
+    ]
 
 
 def _task(line: Line, text: str, context: Context | None) -> tuple[str, bool] | None:
@@ -124,7 +134,11 @@ def _is_remark(name: str, rest: str) -> bool:
 
 def _is_detail(line: Line, text: str) -> bool:
     """A bullet that is nested in a task says more about that task."""
-    if not line.text[0].isspace() or not line.headings or len(line.text) - len(line.text.lstrip()) < 2:
+    if (
+        not line.text[0].isspace()
+        or not line.headings
+        or len(line.text) - len(line.text.lstrip()) < 2
+    ):
         return False
     parent = line.headings[-1]
     return _context(parent) is None and not _TITLE.fullmatch(parent)
@@ -177,7 +191,9 @@ def _request(said: str, reminder: bool) -> str:
 def _binds(role: str, said: str, reminder: bool, due: date | None, today: date) -> bool:
     """Talk is full of "I'll". An assistant's are mostly about the very next thing that it does."""
     if role == "assistant":
-        own = re.search(r"\bi(?:'ll| will)\b|我", said) and not re.search(r"remind you|提醒你", said)
+        own = re.search(r"\bi(?:'ll| will)\b|我", said) and not re.search(
+            r"remind you|提醒你", said
+        )
         return bool(own and (due or cues.DEFERRED(said)))
     if cues.WITH_A_DAY(said) and not (reminder or cues.PROMISE(said)):
         return False  # an order to the assistant, which it carries out at once
@@ -193,8 +209,16 @@ def _nearest(names: tuple[str, ...]) -> Context | None:
     return next(filter(None, contexts), None)
 
 
-def _names_tasks(text: str) -> bool:
-    return not _LABEL.match(text) and len(text.split()) < 4 and _context(text) is Context.TASKS and not re.search("[.。，]", text) and not cues.PROMISE(text.lower()) and not _KEYWORD.match(text) and (text.isascii() or len(text) < 8)
+def _is_bare_title(text: str) -> bool:
+    return (
+        not _LABEL.match(text)
+        and len(text.split()) < 4
+        and _context(text) is Context.TASKS
+        and not re.search("[.。，]", text)
+        and not cues.PROMISE(text.lower())
+        and not _KEYWORD.match(text)
+        and (text.isascii() or len(text) < 8)
+    )
 
 
 @lru_cache(maxsize=1024)
@@ -207,7 +231,9 @@ def _context(name: str) -> Context | None:
         return Context.TEMPLATE
     if re.search(r"[(（]\s*(?:all )?(?:done|completed?|已完成)", name.lower()):
         return Context.OTHER
-    if any(map(cues.TASKS, parts)) and not re.match(r"(?:done|completed|finished|closed)\b|已", whole):
+    if any(map(cues.TASKS, parts)) and not re.match(
+        r"(?:done|completed|finished|closed)\b|已", whole
+    ):
         return Context.TASKS
     if cues.NO_TASKS(whole):
         return Context.OTHER
@@ -216,7 +242,9 @@ def _context(name: str) -> Context | None:
 
 def _is_about_a_template(name: str) -> bool:
     """ "Email template redesign" is work on one."""
-    return re.search(r"\w templates? (?!for\b)\w|模板.{2}", name) is not None and "模板 " not in name
+    return (
+        re.search(r"\w templates? (?!for\b)\w|模板.{2}", name) is not None and "模板 " not in name
+    )
 
 
 def _bare(name: str) -> str:

@@ -32,7 +32,9 @@ _PASTED = re.compile(
 _QUOTED = re.compile(
     r"\"[^\"]*\"|“[^“”]*”|「[^「」]*」|`[^`]*`|(?<!\w)['‘](?:[^'‘’]|(?<=\w)['’](?=\w))*+['’]"
 )
-_SENTENCE = re.compile(r"(?:[^.!?。！？]|[.!?](?![\s*]|$)|(?<=\b[A-Z][rs])\.|(?<=\.\w)\.)+[.!?。！？]*")
+_SENTENCE = re.compile(
+    r"(?:[^.!?。！？]|[.!?](?![\s*]|$)|(?<=\b[A-Z][rs])\.|(?<=\.\w)\.)+[.!?。！？]*"
+)
 _ITEM = re.compile(r"\s*(?:[-*+•·]\s|\d{1,3}(?:[.)]\s|[、）])|[-*]?\[.?\]|[☐☑☒⬜✅#|>【])")
 _OURSELVES = {"me", "i", "user", "owner", "assistant", "agent", "我", "用户", "助手"}
 
@@ -57,6 +59,11 @@ def subject_of(note: Note) -> str | None:
     named = OWNER if name in OWNER_FILES else AGENT if name in AGENT_FILES else None
     tagged = note.user_tags.get("about", [""])[0]
     return tagged if tagged in (OWNER, AGENT) else named
+
+
+def is_trusted(note: Note) -> bool:
+    """Whether its tags may be taken at their word. A web page or a guest can claim anything."""
+    return note.scope.is_owner and "web" not in note.tags.get("source", ())
 
 
 def is_first_hand(note: Note) -> bool:
@@ -89,7 +96,9 @@ def own_lines(db: Database, note: Note, since: int = 1) -> Iterator[Line]:
         for number in range(max(done, span.first_line - 1) + 1, span.last_line + 1):
             text = lines[number - 1][:LONGEST_LINE].rstrip()
             if line and _wraps(line.text, text):
-                line = replace(line, text=f"{line.text} {text.strip()}", lines=(line.lines[0], number))
+                line = replace(
+                    line, text=f"{line.text} {text.strip()}", lines=(line.lines[0], number)
+                )
                 continue
             if line:
                 yield line

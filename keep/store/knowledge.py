@@ -1,9 +1,11 @@
-"""The reads that commitments need on every write and every turn, each served by an index."""
+"""The reads that commitments, parts and conclusions need, each served by an index."""
 
+import json
+from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
-from keep.model import Kind, Note, Scope
+from keep.model import Kind, Lines, Note, Scope
 from keep.store import notes
 from keep.store.database import Database
 
@@ -59,3 +61,32 @@ def open_due(db: Database, scope: Scope, first: date, last: date, limit: int) ->
         [*sorted([first.isoformat(), last.isoformat()]), *params, limit],
     )
     return [row[0] for row in rows]
+
+
+def lines_cited(db: Database, source: Note, kind: Kind) -> list[Lines]:
+    """The lines of a source that notes of this kind rest on, whatever their state."""
+    rows = db.all(
+        "SELECT first_line, last_line FROM links CROSS JOIN notes n ON n.pk = note"
+        " WHERE source = ? AND n.kind = ? AND first_line",
+        (source.pk, kind),
+    )
+    return [(first, last) for first, last in rows]
+
+
+def messages_after(db: Database, scope: Scope, pk: int, limit: int) -> list[int]:
+    """The agent's messages in the order they were stored."""
+    sql, params = notes.within(scope, "n")
+    rows = db.all(
+        "SELECT pk FROM notes n NOT INDEXED WHERE pk > ? AND kind = ? AND state = 'live'"
+        f" AND {sql} ORDER BY pk LIMIT ?",
+        [pk, Kind.MESSAGE, *params, limit],
+    )
+    return [row[0] for row in rows]
+
+
+def embeddings(db: Database, vectors: Sequence[int]) -> dict[int, bytes]:
+    rows = db.all(
+        "SELECT pk, embedding FROM vectors WHERE pk IN (SELECT value FROM json_each(?)) AND serial",
+        (json.dumps(vectors),),
+    )
+    return {pk: embedding for pk, embedding in rows}

@@ -1,0 +1,162 @@
+"""A document's themes from its structure and its embeddings, with no language model."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from keep.ingest.dates import without_dates
+from keep.ingest.splitting import unmarked
+from keep.ingest.terms import is_unspaced, terms_of, tokens
+from keep.knowledge.voice import sentences
+from keep.model import Lines, Note
+from keep.providers.base import Embedder
+from keep.recall import embedding
+from keep.recall.catalog import Floats
+from keep.recall.matrix import unit
+from keep.recall.words import FUNCTION_WORDS, SMALL_TALK
+from keep.store import knowledge, passages
+from keep.store.database import Database
+from keep.store.passages import Passage
+from keep.text import shorten
+
+FEWEST_TOKENS, MOST_TOKENS = 25, 600
+AROUND = 3
+"""How many passages on each side of a gap are compared."""
+NEW_THEME = 0.4
+"""On the scale of `Meanings.likeness`."""
+TITLE, SUMMARY = 60, 240
+MOST_TOPICS = 3
+
+
+@dataclass(frozen=True)
+class Meanings:
+    """The stored vectors of some passages, a row each."""
+
+    rows: Floats
+    unrelated: float
+    related: float
+
+    @classmethod
+    def of(cls, db: Database, embedder: Embedder, found: Sequence[Passage]) -> "Meanings":
+        pks = [passage.vector for passage in found]
+        space = embedding.space_for(db, embedder)
+        while embedding.embed_some(db, embedder, pks):
+            pass
+        stored = knowledge.embeddings(db, pks)
+        # A passage that was edited away meanwhile has no vector, and is like nothing.
+        blank = bytes(len(next(iter(stored.values()), b" ")))
+        rows = np.array([np.frombuffer(stored.get(pk, blank), np.int8) for pk in pks], np.float32)
+        return cls(unit(rows), space.unrelated, space.related)
+
+    def likeness(self, cosines: Floats) -> Floats:
+        """0 for unrelated texts and 1 for a question and its answer, whatever the model."""
+        return (cosines - self.unrelated) / (self.related - self.unrelated)
+
+
+@dataclass(frozen=True)
+class Section:
+    lines: Lines
+    passages: Sequence[Passage]
+    rows: Floats
+
+    @property
+    def heading(self) -> str:
+        heading = min((passage.heading for passage in self.passages), key=len)
+        return without_dates(heading.rpartition(" > ")[2]).strip(" -–—:,()[]*")
+
+    @property
+    def text(self) -> str:
+        return "\n".join(passage.text for passage in self.passages)
+
+    @property
+    def tokens(self) -> int:
+        return sum(passage.tokens for passage in self.passages)
+
+
+@dataclass(frozen=True)
+class Theme:
+    title: str
+    summary: str
+    tags: dict[str, list[str]]
+
+
+def sections(db: Database, embedder: Embedder, note: Note, covered: set[int]) -> list[Section]:
+    """The lines that are not covered, cut at each heading and wherever the subject changes."""
+    every = sorted(passages.of_note(db, note), key=lambda passage: (passage.first_line, passage.pk))
+    runs = groupby(every, lambda passage: (passage.first_line in covered, passage.section))
+    lines, found = note.text.split("\n"), []
+    for run in (list(run) for (is_covered, _), run in runs if not is_covered):
+        meanings = Meanings.of(db, embedder, run)
+        for start, end in pairwise([0, *_cuts(run, meanings), len(run)]):
+            place = (_with_heading(lines, run[start].first_line), run[end - 1].last_line)
+            found.append(Section(place, run[start:end], meanings.rows[start:end]))
+    return found
+
+
+def theme_of(section: Section) -> Theme:
+    """The summary is the opening sentences of the most typical passages, in their own order."""
+    typical = np.argsort(-(section.rows @ section.rows.mean(axis=0)), kind="stable")
+    openings = {int(n): _opening(section.passages[n].text) for n in typical}
+    chosen: list[int] = []
+    for n, opening in openings.items():
+        if not chosen or sum(len(openings[k]) + 2 for k in chosen) + len(opening) <= SUMMARY:
+            chosen.append(n)
+    said = [openings[n] for n in sorted(chosen)]
+    summary = " ".join(s + ";" * s[-1:].isalnum() for s in said).removesuffix(";")
+    title = section.heading or openings[chosen[0]]
+    return Theme(shorten(title, TITLE), shorten(summary, SUMMARY), {"topic": _topics(section)})
+
+
+def _cuts(run: Sequence[Passage], meanings: Meanings) -> Iterator[int]:
+    """Where likeness dips (Hearst's TextTiling), and at the weakest gap of what is too long."""
+    rows, before = meanings.rows, np.cumsum([0, *(passage.tokens for passage in run)])
+    gaps = {
+        n: meanings.likeness(
+            unit(rows[max(0, n - AROUND) : n].sum(0)) @ unit(rows[n:][:AROUND].sum(0))
+        )
+        for n in range(1, len(run))
+        if run[n].first_line > run[n - 1].last_line
+    }
+    start = 0
+    for n, gap in gaps.items():
+        is_dip = gap < NEW_THEME and gap <= min(gaps.get(n - 1, gap), gaps.get(n + 1, gap))
+        if is_dip and min(before[n] - before[start], before[-1] - before[n]) >= FEWEST_TOKENS:
+            yield (start := n)
+        elif before[n + 1] - before[start] > MOST_TOKENS:
+            later = [k for k in range((start + n + 1) // 2, n + 1) if k in gaps]
+            yield (start := min(later, key=lambda k: float(gaps[k])))
+
+
+def _with_heading(lines: list[str], first: int) -> int:
+    above = next((n for n in range(first - 1, 0, -1) if lines[n - 1].strip()), 0)
+    return above if above and re.match(r"#{1,6} ", lines[above - 1]) else first
+
+
+def _opening(text: str) -> str:
+    plain = " ".join(re.sub(r"\*\*|```\w*", "", unmarked(text)).split())
+    plain = ", ".join(cell.strip() for cell in plain.strip("|").split("|") if cell.strip("-: "))
+    return next(sentences(plain), (plain,))[0]
+
+
+def _topics(section: Section) -> list[str]:
+    """The words that recur, or stand in the heading. Longer ones tend to say more."""
+    counts: Counter[str] = Counter()
+    spellings: dict[str, str] = {}
+    for word in (w for text in (*[section.heading] * 2, section.text) for w in _words(text)):
+        stem = word if is_unspaced(word) else terms_of(word)[0]
+        if stem not in FUNCTION_WORDS and stem not in SMALL_TALK:
+            counts[spellings.setdefault(stem, word)] += 1
+    return sorted(counts, key=lambda word: (-counts[word], -len(word)))[:MOST_TOPICS]
+
+
+def _words(text: str) -> Iterator[str]:
+    for token in tokens(text):
+        if is_unspaced(token):
+            pairs = map("".join, pairwise(token))
+            yield from (pair for pair in pairs if FUNCTION_WORDS.isdisjoint(pair))
+        elif token.isalpha() and len(token) > 2:
+            yield token
