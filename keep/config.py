@@ -5,7 +5,7 @@ import re
 import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
-from functools import lru_cache
+from functools import lru_cache, reduce
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from keep.errors import BadInput
 from keep.text import read_text
 
 SETTINGS_FILE = "settings.toml"
+MAX_INCLUDE_DEPTH = 10
 Check = Callable[[Any], Any]
 
 
@@ -116,8 +117,34 @@ def host_config_path(env: Mapping[str, str]) -> Path:
 
 
 def host_config(env: Mapping[str, str]) -> dict[str, Any]:
-    """`openclaw.json`, or nothing where OpenClaw is not set up. The result is shared: read only."""
-    return _read_table(host_config_path(env), pyjson5.decode)
+    """`openclaw.json` as the host reads it, or nothing where OpenClaw is not set up."""
+    path = host_config_path(env)
+    return _as_table(_resolved(_read(path, pyjson5.decode), env, (path,)), path)
+
+
+def _resolved(value: Any, env: Mapping[str, str], files: tuple[Path, ...]) -> Any:
+    """With each `${VARIABLE}` and `$include` filled in. `files` led here, the last directly."""
+    if isinstance(value, str) and "${" in value:
+        return re.sub(r"(?<!\$)\$\{([A-Z_][A-Z0-9_]*)\}", lambda v: env.get(v[1]) or v[0], value)
+    if isinstance(value, list):
+        return [_resolved(item, env, files) for item in value]
+    if not isinstance(value, dict):
+        return value
+    own = {key: _resolved(item, env, files) for key, item in value.items() if key != "$include"}
+    names = value.get("$include") or []
+    layers = []
+    for name in names if isinstance(names, list) else [names]:
+        path = files[-1].parent / str(name)
+        if len(files) > MAX_INCLUDE_DEPTH or not path.is_file():
+            raise BadInput(f"{files[-1]} includes {path}, which is missing or loops. Correct it.")
+        layers.append(_resolved(_read(path, pyjson5.decode), env, (*files, path)))
+    return reduce(_merged, [*layers, own] if own or not layers else layers)
+
+
+def _merged(under: Any, over: Any) -> Any:
+    if isinstance(under, dict) and isinstance(over, dict):
+        return under | {key: _merged(under.get(key), item) for key, item in over.items()}
+    return under + over if isinstance(under, list) and isinstance(over, list) else over
 
 
 def dig(table: Any, *keys: str) -> Any:
@@ -203,19 +230,26 @@ def _checked(group: type, table: Any, origin: str) -> dict[str, Any]:
 
 
 def _read_table(path: Path, parse: Callable[[str], Any]) -> dict[str, Any]:
+    return _as_table(_read(path, parse), path)
+
+
+def _as_table(value: Any, path: Path) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise BadInput(f"{path} must hold an object. Correct it.")
+    return value
+
+
+def _read(path: Path, parse: Callable[[str], Any]) -> Any:
     try:
         stat = path.stat()
     except (FileNotFoundError, NotADirectoryError):
         return {}
-    return _parse_table(path, parse, (stat.st_ino, stat.st_ctime_ns, stat.st_size))
+    return _parsed(path, parse, (stat.st_ino, stat.st_ctime_ns, stat.st_size))
 
 
 @lru_cache(maxsize=8)
-def _parse_table(path: Path, parse: Callable[[str], Any], _stamp: object) -> dict[str, Any]:
+def _parsed(path: Path, parse: Callable[[str], Any], _stamp: object) -> Any:
     try:
-        table = parse(read_text(path))
+        return parse(read_text(path))
     except (tomllib.TOMLDecodeError, pyjson5.Json5Exception, RecursionError) as error:
         raise BadInput(f"{path} does not parse: {error.args[0]}. Correct it.") from error
-    if not isinstance(table, dict):
-        raise BadInput(f"{path} must hold an object. Correct it.")
-    return table

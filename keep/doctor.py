@@ -2,16 +2,17 @@
 
 import stat
 import subprocess
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
 from keep import channel
-from keep.config import host_config, host_config_path
+from keep.config import host_config, host_config_path, load_settings
 from keep.engine import Engine
 from keep.errors import KeepError
 from keep.model import Kind, Scope
 from keep.openclaw import checks, plugin
+from keep.openclaw.audit import audit
 from keep.openclaw.checks import Finding
 from keep.openclaw.setup import Setup
 from keep.store import jobs, notes, passages, turns
@@ -23,24 +24,48 @@ DAEMON_SECONDS = 10
 
 def examine(store: Path, env: Mapping[str, str], engine: Callable[[], Engine]) -> list[Finding]:
     """One check that cannot run stops no other. `engine` opens the store."""
-    found = _attempt("store", lambda: _store(engine()))
-    usable = all(finding.level != "fail" or finding.repair for finding in found)
-    if usable:
-        for name, check in (("index", _index), ("model", _model), ("providers", _providers)):
-            found += _attempt(name, partial(check, engine()))
-        found += _attempt("jobs", partial(_jobs, engine()))
+    found = _attempt("settings", lambda: _settings(store, env))
+    found = found or _attempt("store", lambda: _store(engine()))
+    usable = all(finding.level != "fail" for finding in found)
+    of_the_store = {
+        "policy": _policy,
+        "index": _index,
+        "model": _model,
+        "providers": _providers,
+        "jobs": _jobs,
+    }
+    for name, check in of_the_store.items() if usable else ():
+        found += _attempt(name, partial(check, engine()))
     found += _attempt("daemon", partial(_daemon, store, env))
     guests_seen = usable and _has_met_guests(engine())
-    return found + _attempt("openclaw", partial(_host, Setup(store, env, engine), guests_seen))
+    found += _attempt("openclaw", partial(_host, Setup(store, env, engine), guests_seen))
+    # A host's config that does not parse is found twice.
+    return [*{(finding.detail, finding.fix): finding for finding in found}.values()]
 
 
-def _attempt(name: str, check: Callable[[], Iterator[Finding]]) -> list[Finding]:
+def _attempt(name: str, check: Callable[[], Iterable[Finding]]) -> list[Finding]:
     found: list[Finding] = []
     try:
         found.extend(check())
-    except (KeepError, OSError) as error:  # a KeepError's message ends with its fix
-        found.append(Finding(name, "fail", str(error)))
+    except KeepError as error:
+        found.append(_failure(name, str(error)))
+    except OSError as error:
+        fix = "Check the path, its permissions and the free space."
+        found.append(Finding(name, "fail", f"{error}.", fix))
     return found
+
+
+def _failure(name: str, message: str) -> Finding:
+    """keep's messages end with the next step."""
+    cause, _, step = message.rpartition(". ")
+    if not cause:
+        return Finding(name, "fail", message, "Mend that, and run `keep doctor` again.")
+    return Finding(name, "fail", f"{cause}.", step)
+
+
+def _settings(store: Path, env: Mapping[str, str]) -> Iterable[Finding]:
+    load_settings(store, env)
+    return ()
 
 
 def _store(engine: Engine) -> Iterator[Finding]:
@@ -49,17 +74,18 @@ def _store(engine: Engine) -> Iterator[Finding]:
         fix = "Bring back a copy with `keep data restore FILE`."
         yield Finding("store", "fail", f"{db.path} is damaged: {problems[0]}", fix)
         return
-    with db.write():
+    with db.write():  # which a read-only store refuses
         counts = [notes.count(db, Scope(agent)) for agent in notes.agents(db)]
-    total, captured = (
-        sum(sum(c.values()) for c in counts),
-        sum(c.get(Kind.MESSAGE, 0) for c in counts),
-    )
+    total = sum(sum(by_kind.values()) for by_kind in counts)
+    captured = sum(by_kind.get(Kind.MESSAGE, 0) for by_kind in counts)
     yield Finding("store", "ok", f"{db.folder}: {total:,} notes, {captured:,} of them messages.")
     for path in (db.folder, db.folder / FILE_NAME):
         if (mode := stat.S_IMODE(path.stat().st_mode)) & 0o077:
             detail, fix = f"Other users have access to {path}.", f"Run `chmod go= {path}`."
             yield Finding("store", "warn", detail, fix, partial(path.chmod, mode & 0o700))
+
+
+def _policy(engine: Engine) -> Iterator[Finding]:
     for problem in engine.policy.problems:
         yield Finding("policy", "fail", problem, "Correct it. `keep policy` shows the rules.")
 
@@ -85,34 +111,34 @@ def _model(engine: Engine) -> Iterator[Finding]:
     try:
         embedder.embed(["doctor"], query=True)
     except KeepError as error:
-        detail = f"Search uses keywords only: {error}"
-        download = None if embedder.remote else partial(embedder.embed, ["doctor"])
-        yield Finding(
-            "model",
-            "fail",
-            detail,
-            "`keep doctor --fix` downloads it." if download else "",
-            download,
-        )
+        detail, fetch = f"Search uses keywords only: {error}", partial(embedder.embed, ["doctor"])
+        if embedder.remote:
+            yield _failure("model", detail)
+        else:
+            yield Finding("model", "fail", detail, "`keep doctor --fix` tries to fetch it.", fetch)
     else:
         yield Finding("model", "ok", f"{embedder.name} answers.")
 
 
 def _providers(engine: Engine) -> Iterator[Finding]:
     facts = engine.models.describe()
-    for problem in facts["problems"]:
-        yield Finding("providers", "fail", problem)
+    if facts["problems"]:
+        yield from (_failure("providers", problem) for problem in facts["problems"])
+        return
     if facts["paid_tokens_today"] and facts["paid_tokens_today"] >= facts["daily_tokens"]:
         fix = "Wait until tomorrow, or raise it with `keep config daily_tokens N`."
         yield Finding("providers", "warn", "Today's cap on tokens is reached.", fix)
-    elif (llm := engine.models.llm) and not facts["problems"]:
+    elif llm := engine.models.llm:
         llm.complete("Reply with OK.")
     leaves = " ".join(facts["leaves"]) or "Nothing goes to a provider."
     yield Finding("providers", "ok", f"Language model: {facts['llm']}. {leaves}")
 
 
 def _jobs(engine: Engine) -> Iterator[Finding]:
-    errors = {job.kind: job.error for job in jobs.waiting(engine.db) if job.error}
+    waiting = jobs.waiting(engine.db)
+    errors = {job.kind: job.error for job in waiting if job.error}
+    if not errors:
+        yield Finding("jobs", "ok", f"{len(waiting):,} waiting, none failed.")
     for kind, error in errors.items():
         fix = "Mend that, and run `keep pending --retry`."
         yield Finding(
@@ -137,7 +163,7 @@ def _host(setup: Setup, guests_seen: bool) -> Iterator[Finding]:
         yield Finding("openclaw", "warn", detail, "If it is elsewhere, set OPENCLAW_STATE_DIR.")
         return
     yield from checks.connection(setup)
-    yield from checks.settings(setup.env, guests_seen)
+    yield from audit(setup.env, guests_seen)
 
 
 def _has_met_guests(engine: Engine) -> bool:
@@ -150,9 +176,9 @@ def _has_met_guests(engine: Engine) -> bool:
 
 
 def _answers(store: Path, env: Mapping[str, str]) -> bool:
-    asking = [*plugin.COMMAND, "--store", str(store), "--version", "config"]
+    asking = [*plugin.COMMAND, "--store", str(store), "config", "store"]
     try:
-        subprocess.run(asking, env=env, capture_output=True, timeout=DAEMON_SECONDS)
+        subprocess.run(asking, env=env, cwd="/", capture_output=True, timeout=DAEMON_SECONDS)
     except subprocess.TimeoutExpired:
         return False
     return True

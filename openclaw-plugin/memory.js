@@ -71,7 +71,7 @@ export function registerMemory(api, keep) {
     if (!workspace)
       return keep.warn("compaction: The host named no workspace, so none was indexed.");
     const paths = [`${workspace}/memory/`, `${workspace}/MEMORY.md`];
-    const args = ["put", "--hook", ...(agent ? ["--agent", agent] : []), "--missing-ok", ...paths];
+    const args = ["put", "--missing-ok", ...(agent ? ["--agent", agent] : []), ...paths];
     await keep.hook("compaction", args, null, BACKGROUND_MS);
   });
 

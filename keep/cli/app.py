@@ -21,6 +21,7 @@ from keep.cli import (
     policy,
     put,
     read,
+    serve,
     service,
     tools,
 )
@@ -59,6 +60,8 @@ app.add_typer(data.data, name="data")
 app.add_typer(policy.policy, name="policy")
 app.command()(host.setup)
 app.command()(host.doctor)
+app.command()(serve.inspect)
+app.command()(serve.mcp)
 app.command()(config.config)
 app.command()(service.pending)
 app.add_typer(service.daemon, name="daemon")

@@ -1,8 +1,6 @@
 """`keep setup` and `keep doctor`, and `keep hook`, which is the OpenClaw plugin's door."""
 
 import json
-from contextlib import suppress
-from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Context, Exit, Option, Typer
@@ -13,6 +11,8 @@ from keep.errors import BadInput, KeepError, NotFound
 from keep.openclaw import narrowing
 from keep.openclaw.payload import Payload
 from keep.openclaw.runs import GATE_TOOL
+from keep.providers.detect import what_leaves
+from keep.providers.pinning import as_pinned
 
 if TYPE_CHECKING:
     from keep.openclaw.checks import Finding
@@ -37,7 +37,8 @@ def setup(
     keep setup --dry-run
     keep setup
     """
-    from keep.openclaw import checks, command
+    from keep.openclaw import command
+    from keep.openclaw.audit import audit
     from keep.openclaw.setup import Setup
 
     call = Call.of(ctx)
@@ -51,7 +52,9 @@ def setup(
         _take(call, step, yes, dry_run)
     if remove:
         return call.out(f"Your memory stays in {call.store}.")
-    call.out(_report([*checks.settings(call.env)]))
+    call.out(_report([finding for finding in audit(call.env) if finding.level != "ok"]))
+    if openclaw_home:
+        call.out(f"Other keep commands need OPENCLAW_STATE_DIR={call.env['OPENCLAW_STATE_DIR']}.")
     if not dry_run:
         call.out("Done. Run `openclaw gateway restart`, talk to the agent, then try `keep doctor`.")
     return None
@@ -70,12 +73,13 @@ def doctor(
 
     call = Call.of(ctx)
     found = examine(call.store, call.env, lambda: call.engine)
-    if fix and (mendable := [finding for finding in found if finding.repair]):
-        for finding in mendable:
-            with suppress(KeepError, OSError):  # the second look says what is still wrong
-                assert finding.repair
-                finding.repair()
-                call.err(f"Applied the fix for: {finding.detail}")
+    if fix and (mendable := [(item.detail, item.repair) for item in found if item.repair]):
+        for detail, repair in mendable:
+            try:
+                repair()
+                call.err(f"Applied the fix for: {detail}")
+            except (KeepError, OSError) as error:
+                call.err(f"keep: A fix failed: {error}")
         found = examine(call.store, call.env, lambda: call.engine)
     fields = ("check", "level", "detail", "fix")
     call.show([{name: getattr(item, name) for name in fields} for item in found], _report(found))
@@ -163,15 +167,8 @@ def _find_host(call: Call, named: str | None) -> None:
 
 def _settle_providers(call: Call, ask: bool, dry_run: bool) -> None:
     """Say what would leave the machine, and on a terminal ask, before anything does."""
-    from keep.providers.detect import detect, what_leaves
-
     settings = load_settings(call.store, call.env)
-    pinned = what_leaves(settings)
-    if not (settings.local_only or (settings.embedder and settings.llm)):
-        found = detect(call.env)
-        embedder, llm = settings.embedder or found["embedder"], settings.llm or found["llm"]
-        settings = replace(settings, embedder=embedder, llm=llm)
-    leaves = what_leaves(settings)
+    pinned, leaves = what_leaves(settings), what_leaves(as_pinned(settings))
     if dry_run:
         return call.out("\n".join(leaves))
     agreed = not (ask and leaves) or call.confirm("\n".join([*leaves, "Is that all right?"]))

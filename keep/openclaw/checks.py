@@ -1,25 +1,20 @@
-"""What `keep doctor` looks at in the host."""
+"""Whether keep's connection to the host works, for `keep doctor`."""
 
 import json
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, Literal
 
-from keep.config import dig, host_config
+from keep import __version__
+from keep.config import dig, expand, host_config
 from keep.errors import BadInput, KeepError
-from keep.openclaw import access, grants, plugin, schedule, spool
-from keep.openclaw.hooks import file_limit
-from keep.openclaw.runs import GATE_TOOL
+from keep.openclaw import grants, plugin, schedule, spool
 from keep.openclaw.setup import Setup
-from keep.openclaw.workspace import BLOCK_END, BLOCK_START, agents, has_block
 from keep.text import read_text
 
 RECENT_SECONDS = 7 * 86400
-KEPT_HEAD, KEPT_TAIL = 0.44, 0.14
-"""The shares of its limit that the host keeps of an AGENTS.md that is too long."""
 
 
 @dataclass(frozen=True)
@@ -39,19 +34,16 @@ def connection(setup: Setup) -> Iterator[Finding]:
         yield Finding("plugin", "fail", "Not installed in OpenClaw.", "Run `keep setup`.")
         return
 
-    def renew() -> None:
+    def grant() -> None:
         for step in setup.installing():
             step.run()
 
-    if plugin.is_current(folder, store):
-        yield Finding("plugin", "ok", f"This keep's, in {folder}.")
-    else:
-        detail = f"The one in {folder} is from another keep, or for another store."
-        yield Finding("plugin", "fail", detail, "Run `keep setup`, and restart the gateway.")
+    yield (found := _plugin(folder, store, env))
     if missing := grants.missing(store, env):
         detail = f"openclaw.json lacks keep's part of {', '.join(missing)}."
-        safe = renew if plugin.is_current(folder, store) else None
-        yield Finding("grants", "fail", detail, "Run `keep setup`.", safe)
+        # A plugin that was turned off may have been turned off on purpose.
+        safe = found.level == "ok" and grants.ENABLED not in missing
+        yield Finding("grants", "fail", detail, "Run `keep setup`.", grant if safe else None)
     else:
         yield Finding("grants", "ok", "Enabled, with its hooks and tools allowed.")
     yield _job(store, env)
@@ -59,34 +51,26 @@ def connection(setup: Setup) -> Iterator[Finding]:
     if waiting := spool.waiting(store, env):
         detail = f"{len(waiting)} turn(s) wait to be stored."
         fix = "Run `keep doctor --fix`."
-        yield Finding("spool", "warn", detail, fix, lambda: spool.drain(setup.engine()))
+        yield Finding("spool", "warn", detail, fix, lambda: spool.drain(setup.engine(), env))
 
 
-def settings(env: Mapping[str, str], guests_seen: bool = False) -> Iterator[Finding]:
-    """Host settings that silence keep, or that let others reach what keep guards."""
-    config = host_config(env)
-    for path in ("plugins.enabled", f"{grants.ENTRY}.hooks.allowPromptInjection"):
-        if dig(config, *path.split(".")) is False:
-            yield Finding(
-                "grants", "fail", f"{path} is off.", f"Run `openclaw config unset {path}`."
-            )
-    if "keep" in (dig(config, "plugins", "deny") or ()):
-        yield Finding("grants", "fail", "plugins.deny names keep.", "Take it out of that list.")
-    for path, tools in grants.tool_policies(config):
-        if _denies(tools, GATE_TOOL, "keep", "group:plugins"):
-            detail = f"{path}.deny hides {GATE_TOOL}, by which keep knows its owner's turns."
-            yield Finding("owner", "fail", detail, f"Take keep's tools out of {path}.deny.")
-    if access.channels(env) and not access.owners(env):
-        yield _no_owner(env)
-    yield from _guests(env, guests_seen)
-    yield from _blocks(env)
+def _plugin(folder: Path, store: Path, env: Mapping[str, str]) -> Finding:
+    named = dig(host_config(env), *grants.ENTRY.split("."), "config", "store")
+    if named and expand(named, env).resolve() != store.resolve():
+        detail = f"It uses the store {named}, and this command uses {store}."
+        return Finding("plugin", "fail", detail, f"Set KEEP_STORE_PATH={named} in your shell.")
+    if not plugin.is_current(folder, store):
+        detail = f"The one in {folder} is from another keep, or for another store."
+        return Finding("plugin", "fail", detail, "Run `keep setup`, and restart the gateway.")
+    return Finding("plugin", "ok", f"That of keep {__version__}, in {folder}.")
 
 
 def _job(store: Path, env: Mapping[str, str]) -> Finding:
     try:
         jobs = schedule.existing(env)
     except KeepError as error:
-        return Finding("cron", "warn", str(error), "Start the gateway, and look again.")
+        fix = "Run `keep doctor` again with the gateway up and `openclaw` on PATH."
+        return Finding("cron", "warn", f"Not checked: {error}", fix)
     for name, agent in schedule.wanted(env).items():
         if dig(jobs, name, "payload", "message") != schedule.message(store, agent):
             detail = f"The job {name} is {'out of date' if name in jobs else 'missing'}."
@@ -119,77 +103,6 @@ def _hooks(env: Mapping[str, str]) -> Iterator[Finding]:
     if problem and problem not in failed and _age(problem) < 86400:
         detail = f"`{problem['hook']}` said {_when(problem)}: {problem['problem']}"
         yield Finding("hooks", "warn", detail, "Nothing, if that has passed.")
-
-
-def _no_owner(env: Mapping[str, str]) -> Finding:
-    known = [f"{name}:{id}" for name, ids in access.senders(env).items() for id in ids - {"*"}]
-    example = known[0] if len(known) == 1 else "CHANNEL:YOUR_ID"
-    return Finding(
-        "owner",
-        "fail",
-        "OpenClaw names no owner, so in chats you are a guest and get none of your memory.",
-        f"""Run `openclaw config set commands.ownerAllowFrom '["{example}"]'`.""",
-    )
-
-
-def _guests(env: Mapping[str, str], seen: bool) -> Iterator[Finding]:
-    config = host_config(env)
-    guests = seen or access.admits_guests(env)
-    if guests and not access.isolates_senders(env):
-        detail = "Guests share your session, so the host shows them your conversation."
-        fix = "Run `openclaw config set session.dmScope per-channel-peer`."
-        yield Finding("guests", "warn", detail, fix)
-    if access.merges_groups(env):
-        detail = "Groups share your session, so the host shows them your conversation."
-        yield Finding("guests", "warn", detail, "Unset session.groupScope and session.scope.")
-    grouped = any(
-        channel.get("groupPolicy") == "open" or channel.get("groups") or channel.get("guilds")
-        for channel in access.channels(env).values()
-    )
-    tools = config.get("tools") or {}
-    sandbox = dig(config, "agents", "defaults", "sandbox", "mode")
-    fenced = (
-        sandbox == "all"
-        or (sandbox == "non-main" and (access.isolates_senders(env) or not guests))
-        or tools.get("profile") in ("minimal", "messaging")
-        or any(
-            _denies(policy, "exec", "group:runtime") and _denies(policy, "read", "group:fs")
-            for policy in (tools, dig(tools, "toolsBySender", "*"))
-        )
-    )
-    if (guests or grouped) and not fenced:
-        detail = "Guests and groups can have the agent run commands and read files, keep's too."
-        fix = (
-            'Deny group:runtime and group:fs to "*" in tools.toolsBySender, with an empty entry '
-            "for yourself, or set agents.defaults.sandbox.mode."
-        )
-        yield Finding("guests", "warn", detail, fix)
-    if guests and any((agent.workspace / "MEMORY.md").exists() for agent in agents(env)):
-        detail = "The host itself puts MEMORY.md in the prompt of guests' direct chats."
-        fix = "Keep private facts in memory/, or give guests their own agent in `bindings`."
-        yield Finding("guests", "warn", detail, fix)
-
-
-def _blocks(env: Mapping[str, str]) -> Iterator[Finding]:
-    for agent in agents(env):
-        path, limit = agent.workspace / "AGENTS.md", file_limit(agent, "AGENTS.md")
-        try:
-            text = read_text(path) if has_block(agent.workspace) else ""
-        except BadInput as error:
-            yield Finding("AGENTS.md", "warn", str(error), "The host reads it as UTF-8.")
-            continue
-        if len(text) <= limit or text.find(BLOCK_END) < limit * KEPT_HEAD:
-            continue
-        detail = f"{path} has {len(text):,} characters, and the host cuts it to {limit:,}."
-        fix = "Move keep's block to the top, or raise agents.defaults.bootstrapMaxChars."
-        if len(text) - text.find(BLOCK_START) < limit * KEPT_TAIL:
-            yield Finding("AGENTS.md", "warn", f"{detail} keep's block stays only while last.", fix)
-        else:
-            yield Finding("AGENTS.md", "fail", f"{detail} keep's block is cut off.", fix)
-
-
-def _denies(policy: Any, *names: str) -> bool:
-    return any(fnmatch(name, str(rule)) for rule in dig(policy, "deny") or () for name in names)
 
 
 def _trace(path: Path) -> dict[str, Any] | None:

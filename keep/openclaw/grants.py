@@ -11,6 +11,7 @@ from keep.openclaw import command, plugin
 from keep.openclaw.runs import GATE_TOOL
 
 ENTRY = "plugins.entries.keep"
+ENABLED = f"{ENTRY}.enabled"
 CONVERSATION_GRANT = f"{ENTRY}.hooks.allowConversationAccess"
 PATH_PREFIX = "tools.exec.pathPrepend"
 NAMES_FOR_OUR_TOOLS = frozenset({"keep", "*", "keep_*", "group:plugins", GATE_TOOL})
@@ -19,7 +20,7 @@ NAMES_FOR_OUR_TOOLS = frozenset({"keep", "*", "keep_*", "group:plugins", GATE_TO
 def missing(store: Path, env: Mapping[str, str]) -> dict[str, Any]:
     """The values to set, by their paths."""
     config = host_config(env)
-    needed: dict[str, Any] = {f"{ENTRY}.enabled": True}
+    needed: dict[str, Any] = {ENABLED: True}
     if not _is_before_grants(config):
         needed[CONVERSATION_GRANT] = True
     additions = {PATH_PREFIX: str(plugin.launcher(store).parent)}

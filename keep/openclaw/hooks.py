@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from keep.model import NOBODY, Scope, Turn
+from keep.model import Turn
 from keep.openclaw import messages, narrowing, spool
 from keep.openclaw.payload import Payload
 from keep.openclaw.runs import place
@@ -22,8 +22,8 @@ FILE_CHARS, USER_FILE_CHARS, ALL_FILES_CHARS = 20_000, 4_000, 60_000
 
 def begin(
     engine: Engine, sent: str, limit: int, env: Mapping[str, str] | None = None
-) -> tuple[Turn, Block]:
-    """The block for a turn, and the turn as it should be logged."""
+) -> tuple[Turn | None, Block]:
+    """The turn to log, unless it is incognito, and its block."""
     payload = Payload.parse(sent, env or engine.settings.env)
     since = payload.fields.get("liveSince")
     turn = replace(
@@ -33,9 +33,8 @@ def begin(
         shown_files=tuple(_whole(payload, agent_named(payload.run.agent, payload.env))),
     )
     block = engine.turns.begin(turn, limit)
-    if payload.run.incognito:
-        turn = replace(turn, scope=Scope(turn.scope.agent, NOBODY))
-    return turn, replace(block, warning=payload.warning or block.warning)
+    block = replace(block, warning=payload.warning or block.warning)
+    return None if payload.run.incognito else turn, block
 
 
 def end(engine: Engine, sent: str, env: Mapping[str, str] | None = None) -> None:

@@ -15,8 +15,6 @@ from keep.text import read_bytes
 
 BLOCK_START = "<!-- keep:begin -->"
 BLOCK_END = "<!-- keep:end -->"
-MARKS = ("memory", "MEMORY.md", "SOUL.md")
-"""A folder that holds one of these is a workspace."""
 _HELD = "held back"
 
 
@@ -76,11 +74,10 @@ def agent_for(cwd: Path, env: Mapping[str, str]) -> str:
 def announce(cwd: Path, env: Mapping[str, str], store: Path) -> str | None:
     """Append the protocol block to a workspace's AGENTS.md, once, and return what to say."""
     workspace = Path(os.path.realpath(cwd))
-    if not is_due(workspace, env, store):
-        return None
     path = workspace / "AGENTS.md"
     try:
-        if not _claim(workspace, store) or not _append_block(path, store):
+        first = is_due(workspace, env, store) and _claim(workspace, store)
+        if not (first and _append_block(path, store)):
             return None
     except (OSError, BadInput) as error:
         return f"Could not add keep's protocol block ({error}). See `keep prompt agents-block`."
@@ -145,7 +142,7 @@ def _is_workspace(folder: Path, env: Mapping[str, str]) -> bool:
         names = os.listdir(folder)  # by exact name, also where the file system ignores case
     except OSError:
         return False
-    if any(mark in names for mark in MARKS):
+    if {"MEMORY.md", "SOUL.md"} & {*names} or ("memory" in names and (folder / "memory").is_dir()):
         return True
     # Until the host has written its own AGENTS.md, one of ours would take its place.
     return "AGENTS.md" in names and any(folder == agent.workspace for agent in agents(env))

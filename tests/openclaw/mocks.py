@@ -57,6 +57,8 @@ class Request:
         self.block = block[0] if block else ""
         self.asked = asked.replace(self.block, "")
         self.results = [text_of(m) for m in turn if m["role"] == "tool"]
+        self.at, self.reply = time.time(), None
+        """The reply is the text that ended the turn, if this request did."""
 
 
 class Model(Server):
@@ -84,6 +86,7 @@ class Model(Server):
         step = steps.pop(0) if steps else f"Noted {number}."
         step = step(request) if callable(step) else step
         if isinstance(step, str):
+            request.reply = step
             message, reason = {"role": "assistant", "content": step}, "stop"
         else:
             call = {"index": 0, "id": f"call{number}", "type": "function", "function": step}

@@ -145,11 +145,23 @@ class Host:
     def say(self, who, text, *steps):
         """One whole turn, in which the agent takes these steps. Gives the model's requests."""
         self.keep("pending", "--wait")
-        first, began = len(self.model.requests), time.time()
+        seen = len(self.model.requests)
         self.model.script(text, *steps)
-        self.command(who, text)
-        wait_for(lambda: self.hook_ran("end", began), "the end of the turn")
-        return [r for r in self.model.requests[first:] if r.tools and text in r.asked]
+        self.telegram.receive(*PEOPLE[who], text)
+        requests = self.turn(text, seen)
+        answer = (PEOPLE[who][2], requests[-1].reply)
+        wait_for(lambda: answer in self.telegram.sent, f"the answer to {text!r}")
+        return requests
+
+    def turn(self, words, seen):
+        """The requests of the turn whose message has these words, once keep has stored it."""
+
+        def requests():
+            return [r for r in self.model.requests[seen:] if r.tools and words in r.asked]
+
+        last = wait_for(lambda: next((r for r in requests() if r.reply), None), f"{words!r}")
+        wait_for(lambda: self.hook_ran("end", last.at), f"the end of {words!r}")
+        return requests()
 
     def _config(self):
         with socket.socket() as probe:

@@ -108,9 +108,10 @@ def test_a_turn_that_ends_twice_is_stored_once_even_with_half_a_character(engine
 def test_an_incognito_turn_leaves_no_words(engine, keeper):
     keeper.set_now("Moving to Tromsø")
     sent = payload("I moved to Tromsø.", assistant("Good.", 5), key="dashboard:incognito-1")
-    engine.turns.record(*hooks.begin(engine, sent, 10))
+    to_log, block = hooks.begin(engine, sent, 10)
     hooks.end(engine, sent)
-    assert not stored(engine) and "Troms" not in str(turns.recent(engine.db, Scope()))
+    assert "Moving to Tromsø" in block.text
+    assert not (to_log or stored(engine) or turns.recent(engine.db, Scope()))
 
 
 def test_only_files_that_the_host_shows_whole_count_as_shown(engine):

@@ -32,7 +32,7 @@ def test_setup_leaves_a_nightly_job_and_nothing_to_do_again(host):
     before = [path.read_text() for path in files]
     assert before[1].startswith("# Agents\n\nBe kind.\n\n<!-- keep:begin -->")
 
-    assert "It is there already" in host.keep("setup")
+    assert "It is there already" in host.openclaw("keep", "setup")
     assert [path.read_text() for path in files] == before
 
 
@@ -61,8 +61,10 @@ def test_a_compaction_indexes_a_fact_and_the_owner_alone_is_given_it(host):
 
 def test_what_the_owner_says_follows_them_to_another_session_and_goes_nowhere_else(host):
     [first] = host.say("owner", "My sailing dinghy is named Quillfeather, after my aunt.")
+    [same_session] = host.say("owner", "So what is my sailing dinghy named?")
+    assert "Quillfeather" not in same_session.block
     [request] = host.say("owner's tablet", "What is my sailing dinghy named?")
-    assert "Quillfeather" in request.block
+    assert "Quillfeather" in request.block and "telegram:1001" not in request.block
     assert request.system == first.system
 
     steps = (
@@ -79,6 +81,7 @@ def test_what_the_owner_says_follows_them_to_another_session_and_goes_nowhere_el
         seen = len(host.model.requests)
         results = host.say(who, "Find the name of that sailing dinghy.", *steps)[-1].results
         assert len(results) == len(steps), (who, results)
+        assert not any("fault in keep" in result for result in results), results
         assert "keep-memory" in results[1], results[1]  # the tools work, on their own memory
         assert not any("Quillfeather" in r.text for r in host.model.requests[seen:]), who
         assert ("owner's own conversations" in results[4]) == (who != "owner at work")
@@ -96,18 +99,13 @@ def test_a_guest_is_remembered_as_themselves(host):
 @pytest.mark.parametrize("who", ["owner", "guest"])
 def test_a_subagent_works_in_its_parents_scope_and_is_visible_to_it(host, who):
     host.keep("put", "The ferry to Skarvik leaves from pier Nineteen.")
-    task, seen = (
-        f"Find out for the {who} where the ferry to Skarvik leaves.",
-        len(host.model.requests),
-    )
+    task = f"Find out for the {who} where the ferry to Skarvik leaves."
+    seen = len(host.model.requests)
     host.model.script(task, f"Timetable checked for the {who}: it sails at dawn on Tuesdays.")
     host.say(who, "Have a helper look into that trip.", tool("sessions_spawn", task=task))
-
-    def requests(words):
-        return [request for request in host.model.requests[seen:] if words in request.asked]
-
-    wait_for(lambda: requests("sails at dawn"), "the subagent's report")
-    assert ("pier Nineteen" in requests("[Subagent Task]")[0].text) == (who == "owner")
+    [subagents] = host.turn("[Subagent Task]", seen)
+    assert ("pier Nineteen" in subagents.text) == (who == "owner")
+    host.turn("sails at dawn", seen)  # its report
     last = host.say(who, "Show what was done in this session.", tool("keep_session"))[-1]
     assert f"Timetable checked for the {who}" in last.results[0]
     assert "Timetable" not in host.keep("messages", "--sender", "owner")
@@ -115,13 +113,25 @@ def test_a_subagent_works_in_its_parents_scope_and_is_visible_to_it(host, who):
 
 def test_keep_ask_borrows_the_hosts_model(host):
     host.keep("put", "The greenhouse heater runs on propane.")
-    host.model.complete(
-        "greenhouse heater runs on", '{"answer": "It burns propane.", "memories": [1]}'
+    question = "What fuel does the greenhouse heater run on?"
+    for answer in ("It burns propane.", "Bottled gas."):
+        host.model.complete(question, json.dumps({"answer": answer, "memories": [1]}))
+    last = host.say("owner", "Ask your memory about that.", tool("keep_ask", question=question))[-1]
+    assert "It burns propane." in last.results[0] and "runs on propane" in last.results[0]
+    # The providers are pinned by now, so this detects none.
+    assert "Bottled gas." in host.run(
+        "env", "KEEP_LOCAL_ONLY=0", "openclaw", "keep", "ask", question
     )
-    asking = tool("keep_ask", question="What fuel does the greenhouse heater run on?")
-    last = host.say("owner", "Ask your memory about that fuel.", asking)[-1]
-    assert "It burns propane." in last.results[0]
-    assert "runs on propane" in host.openclaw("keep", "search", "greenhouse", "heater", "-k", "1")
+
+
+def test_search_works_from_the_hosts_command_and_beside_its_own_tools(host):
+    (host.workspace / "memory/2026-03-03.md").write_text("- The kiln fires on Fridays.\n")
+    host.keep("put", host.workspace / "memory")
+    found = json.loads(host.openclaw("keep", "search", "kiln", "-k", "1", "-d", "0.9", "--json"))
+    assert [item["text"] for item in found["items"]] == ["- The kiln fires on Fridays."]
+    steps = (tool("memory_search", query="kiln"), tool("memory_get", path="memory/2026-03-03.md"))
+    results = host.say("owner", "Use your usual tools.", *steps)[-1].results
+    assert ["fires on Fridays" in result for result in results] == [True, True], results
 
 
 def test_the_nightly_job_records_a_learning_that_a_later_turn_is_given(host):
@@ -135,12 +145,11 @@ def test_the_nightly_job_records_a_learning_that_a_later_turn_is_given(host):
     )
     seen = len(host.model.requests)
     host.openclaw("cron", "run", host.jobs()["keep-reflect"]["id"], "--wait")
-    reflection = [r for r in host.model.requests[seen:] if "nightly upkeep" in r.asked][-1].results[
-        0
-    ]
+    reflection = host.turn("nightly upkeep", seen)[-1].results[0]
     assert "type=learning" in reflection and "Command exited with code" not in reflection
     assert "keep: " not in reflection
     assert "went out unsigned" in host.keep("find", "invoice")
+    assert "nightly upkeep" not in host.keep("messages", "-n", "100")
 
     [request] = host.say("owner's tablet", "I am sending the invoice to the harbour office.")
     assert lesson in request.block.partition("## Learnings")[2]
@@ -217,7 +226,7 @@ def test_the_passive_phase_changes_nothing_and_the_active_one_narrows(host):
 
 def test_doctor_passes_and_names_what_guests_can_reach(host):
     host.say("owner", "One more message, for the record.")
-    found = json.loads(host.keep("doctor", "--json"))
+    found = json.loads(host.openclaw("keep", "status", "--json"))
     passed = {finding["check"] for finding in found if finding["level"] == "ok"}
     assert passed >= {"store", "model", "daemon", "plugin", "grants", "cron", "hooks"}
     assert any("toolsBySender" in finding["fix"] for finding in found)

@@ -4,7 +4,15 @@ from contextlib import closing
 
 import pytest
 import zstandard
-from openclaw.stage import OWNED, assistant, configure, facts, user
+from openclaw.stage import (
+    OWNED,
+    assistant,
+    configure,
+    facts,
+    transcript_lines,
+    user,
+    write_transcript,
+)
 
 from keep.errors import BadInput
 from keep.model import Filter, Kind, Scope
@@ -16,21 +24,6 @@ T = 1_700_000_000
 OLD = [user("I keep bees in Málaga.", T), assistant("How many hives?", T + 1)]
 
 
-def lines(messages):
-    events = [
-        {"type": "session", "id": "s1"},
-        *({"type": "message", "message": m} for m in messages),
-    ]
-    return [json.dumps(event, ensure_ascii=False) for event in events]
-
-
-def write_lines(folder, data, name="s1.jsonl"):
-    path = folder / "agents/main/sessions" / name
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(data if isinstance(data, bytes) else "\n".join(lines(data)).encode())
-    return path
-
-
 def write_database(folder, sessions):
     (folder / "agents/main/agent").mkdir(parents=True)
     with closing(sqlite3.connect(folder / "agents/main/agent/openclaw-agent.sqlite")) as db, db:
@@ -39,7 +32,7 @@ def write_database(folder, sessions):
         for n, (key, messages) in enumerate(sessions.items(), 1):
             window = (f"s{n}", f"agent:main:{key}", "telegram", n)
             db.execute("INSERT INTO session_windows VALUES (?, ?, ?, ?)", window)
-            for seq, line in enumerate(lines(messages)):
+            for seq, line in enumerate(transcript_lines(messages)):
                 row = (line, None) if seq % 2 else (None, zstandard.compress(line.encode()))
                 db.execute(
                     "INSERT INTO transcript_events VALUES (?, ?, ?, ?)", (f"s{n}", seq, *row)
@@ -83,7 +76,7 @@ def test_the_database_gives_each_turn_to_its_speaker(env):
     ],
 )
 def test_lines_read_the_same_however_they_are_saved(env, save):
-    write_lines(configure(env, {}), save("\n".join(lines(OLD))))
+    write_transcript(configure(env, {}), save("\n".join(transcript_lines(OLD))))
     assert texts(read_turns(env, "main")) == [["I keep bees in Málaga.", "How many hives?"]]
 
 
@@ -93,8 +86,8 @@ def test_lines_read_the_same_however_they_are_saved(env, save):
 )
 def test_a_bad_file_is_named_and_stops_no_other(env, data):
     folder, skipped = configure(env, {}), []
-    bad = write_lines(folder, data, "bad.jsonl")
-    write_lines(folder, OLD)
+    bad = write_transcript(folder, data, "bad.jsonl")
+    write_transcript(folder, OLD)
     assert len([*read_turns(env, "main", (), skipped.append)]) == 1
     assert str(bad) in skipped[0]
     with pytest.raises(BadInput, match=r"bad\.jsonl"):
@@ -105,7 +98,7 @@ def test_old_lines_are_the_owners_only_if_nobody_else_could_write_or_the_owner_s
     in_group = (
         'Conversation info (untrusted metadata):\n```json\n{"group_subject": "Club"}\n```\nHi'
     )
-    path = write_lines(configure(env, OWNED), [*OLD, user(in_group, T + 5)])
+    path = write_transcript(configure(env, OWNED), [*OLD, user(in_group, T + 5)])
     assert [turn.scope.audience[:5] for turn in read_turns(env, "main")] == ["group"]
     assert [turn.scope.audience[:5] for turn in read_turns(env, "main", [path])] == [
         "owner",
@@ -114,7 +107,7 @@ def test_old_lines_are_the_owners_only_if_nobody_else_could_write_or_the_owner_s
 
 
 def test_an_old_hosts_turn_is_stored_once_by_hook_and_transcript(engine, env):
-    write_lines(configure(env, {}), OLD)
+    write_transcript(configure(env, {}), OLD)
     run = facts(id="unnamed-1", at=(T - 500) * 1000)
     hooks.end(engine, json.dumps({"run": run, "prompt": OLD[0]["content"], "messages": OLD}))
     assert engine.turns.move_in(read_turns(env, "main")) == 0
@@ -122,7 +115,7 @@ def test_an_old_hosts_turn_is_stored_once_by_hook_and_transcript(engine, env):
 
 
 def test_the_spool_is_drained_into_its_own_store_only(engine, env):
-    write_lines(configure(env, {}), OLD)
+    write_transcript(configure(env, {}), OLD)
     folder = spool.plugin_state(env) / "spool"
     folder.mkdir(parents=True)
     run = facts(id="unnamed-1", at=(T - 1) * 1000)

@@ -18,7 +18,7 @@ test("the old hook names run the three commands, with the user's words on stdin"
   assert.deepEqual(await host.fire("before_agent_start", { prompt }, context), [BLOCK]);
   await host.fire("after_agent_stop", {}, context);
   await host.fire("after_compaction", {}, { sessionKey: context.sessionKey });
-  const put = "put --hook --agent main --missing-ok /w/memory/ /w/MEMORY.md";
+  const put = "put --missing-ok --agent main /w/memory/ /w/MEMORY.md";
   assert.deepEqual(commands(host), [BEGIN, END, put]);
   const [begin, end] = host.calls();
   assert.equal(begin.input.prompt, prompt);
