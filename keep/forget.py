@@ -15,7 +15,7 @@ from keep.ingest import rewriting
 from keep.ingest.forgotten import Forgotten, is_blank, words
 from keep.model import SOURCE_KINDS, Event, Kind, LoggedTurn, Note, Scope, State
 from keep.openclaw import transcripts
-from keep.store import events, files, jobs, links, notes, passages, turns, versions
+from keep.store import arms, events, files, jobs, links, notes, passages, turns, versions
 from keep.store.database import BACKUPS
 from keep.text import read_text
 
@@ -80,6 +80,12 @@ class Forgetting:
             jobs.remove(db, self._scope, [note.id for note in plan.erased.values()])
             for path in filter(self._holds, files.under(db, self._scope)):
                 files.remove(db, self._scope, path)
+            named = [
+                id
+                for id, arm in arms.of(db, self._scope).items()
+                if self._holds(f"{id}\n{arm.path}")
+            ]
+            arms.erase(db, self._scope, named)
             passages.purge(db)
         engine.skills.write_book(self._scope)
         engine.ranker.drop_index()
@@ -118,6 +124,8 @@ class Forgetting:
                 self._stones.add("digest", seen.digest)
         else:
             self._stones.add("id", note.id)
+        if note.kind == Kind.SKILL and "key" in note.data:  # or it would be learned under a new id
+            self._stones.add("id", note.data["key"])
 
     def _is_own(self, note: Note) -> bool:
         return note.scope.agent == self._scope.agent

@@ -1,17 +1,22 @@
 """`keep learn`, `keep skills` and `keep arms`."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 from typer import Argument, Context, Option, Typer
 
 from keep.cli.call import Call
+from keep.engine import Engine
 from keep.errors import BadInput, Unavailable
 from keep.learn import book
 from keep.learn.learner import Progress
 from keep.learn.skills import section_name
 from keep.model import Note, Turn
 from keep.store import learning, links
+from keep.store.database import FILE_NAME
 from keep.text import shorten
 
 skills = Typer(invoke_without_command=True)
@@ -44,14 +49,15 @@ def learn(
     keep learn old-session.jsonl --output ~/notes
     """
     call = Call.of(ctx)
-    if not dry_run:
-        call.before_writing(may_detect=call.interactive)
-    learner, scope = call.engine.learner, call.scope
-    progress = learner.read(scope, _turns(call, files or ()), reprocess, dry_run)
-    if not files:
-        progress.sessions = learner.logged_sessions(scope) | progress.sessions
+    scope, files = call.scope, files or []
     if dry_run:
+        engine = call.engine if (call.store / FILE_NAME).exists() else _throwaway(call)
+        progress = engine.learner.read(scope, _turns(call, engine, files), reprocess, dry_run=True)
         return _show_progress(call, progress, [], dry_run=True)
+    call.before_writing(may_detect=call.interactive)
+    progress = call.engine.learner.read(scope, _turns(call, call.engine, files), reprocess)
+    if not files:
+        progress.sessions = call.engine.learner.logged_sessions(scope) | progress.sessions
     if reprocess:
         read = (trace.id for traces in progress.sessions.values() for trace in traces)
         with call.engine.db.write():
@@ -67,10 +73,16 @@ def learn(
         _show_progress(call, progress, written)
 
 
-def _turns(call: Call, files: Sequence[str]) -> Iterable[Turn]:
+def _throwaway(call: Call) -> Engine:
+    """Opening a store that is not there would create it."""
+    folder = Path(call.enter_context(TemporaryDirectory()))
+    return call.enter_context(closing(Engine(folder, call.env)))
+
+
+def _turns(call: Call, engine: Engine, files: Sequence[str]) -> Iterable[Turn]:
     from keep.openclaw.transcripts import read_turns
 
-    if not files and not call.engine.settings.capture:
+    if not files and not engine.settings.capture:
         call.err("Capture is off, so only transcripts that you name are read.")
         return ()
     return read_turns(call.env, call.scope.agent, [*map(call.path, files)], skipped=call.err)

@@ -14,7 +14,7 @@ from keep.learn.posterior import draw, faded, interval, mean, pulled
 from keep.model import LoggedTurn, Scope, Turn
 from keep.selector import Candidate, select
 from keep.store import arms, turns
-from keep.store.arms import Arm, Plan
+from keep.store.arms import Arm, Plan, Run
 from keep.store.database import Database
 
 REMEMBERED_TURNS = 1000
@@ -56,11 +56,10 @@ class Arms:
         history = arms.uses(self._db, scope, REMEMBERED_TURNS)
         called = called_for(message, {part.id: part.about for part in parts}, history)
         plan = self._planned(session, present, old or Plan(), called, complains(reaction(message)))
-        if plan != old or any(arm != known.get(id) for id, arm in present.items()):
+        news = [arm for id, arm in present.items() if arm != known.get(id)]
+        if news or plan != old:
             with self._db.write():
-                known = arms.of(self._db, scope)
-                described = (_described(known.get(part.id, Arm(part.id)), part) for part in parts)
-                arms.save(self._db, scope, described)
+                arms.describe(self._db, scope, news)
                 arms.save_plan(self._db, scope, session, plan)
         return set(_hidden(plan))
 
@@ -83,13 +82,17 @@ class Arms:
         rewards = list(self._section_rewards(logged, known))
         if plan := arms.plan(self._db, turn.scope, turn.session):
             offered = [known[id] for id in plan.draws]
-            used = {arm.id for arm in offered if _is_used(arm, turn, plan)}
+            seen = {arm.id for arm in offered if _is_used(arm, turn)}
+            # A file is obeyed without being named, so a message on its subject counts too.
+            used = seen.union(id for id in plan.called if id.startswith("file:"))
             had = [arm for arm in offered if arm.id not in _hidden(plan)]
             if turn.steps or used:  # plain talk says nothing of what work needs
                 asked = [arm for arm in offered if arm.id in used and arm not in had]
                 rewards += [(arm, arm.id in used) for arm in had + asked]
-            sizes = [sum(arm.tokens for arm in group) for group in (had, offered)]
-            arms.add_run(self._db, logged, plan, sizes[0], sizes[1], used)
+            tokens, full = (sum(arm.tokens for arm in group) for group in (had, offered))
+            arms.add_run(self._db, logged, Run(plan.mode, tokens, full, plan.changed, [*seen]))
+            if plan.upset:
+                arms.credit_turn_before(self._db, logged, seen)
             kept = sorted(used.union(plan.kept))
             arms.save_plan(
                 self._db, turn.scope, turn.session, replace(plan, kept=kept, changed=False)
@@ -131,8 +134,6 @@ class Arms:
     ) -> Plan:
         draws = {id: old.draws.get(id) or self._draw(session, arm) for id, arm in present.items()}
         kept = {id for id, arm in present.items() if self._stays(arm)} | called | set(old.kept)
-        if upset and old.draws:  # what was missing may be the cause, and nothing says which part
-            kept |= present.keys()
         left_out = old.left_out
         if draws.keys() != old.draws.keys() or not kept.isdisjoint(left_out):
             ids = sorted(present)
@@ -142,7 +143,7 @@ class Arms:
             ]
             chosen = set(select(candidates, self._settings.token_budget))
             left_out = [id for position, id in enumerate(ids) if position not in chosen]
-        plan = Plan(draws, sorted(kept), left_out, sorted(called), self._mode(session))
+        plan = Plan(draws, sorted(kept), left_out, sorted(called), upset, self._mode(session))
         changed = old.changed or bool(old.draws and _hidden(plan) != _hidden(old))
         return replace(plan, changed=changed)
 
@@ -194,7 +195,8 @@ def _described(arm: Arm, part: Part) -> Arm:
 
 
 def _hidden(plan: Plan) -> list[str]:
-    return plan.left_out if plan.mode == "active" else []
+    """A missing part may be the cause of a complaint, and nothing says which."""
+    return plan.left_out if plan.mode == "active" and not plan.upset else []
 
 
 def _standing(arm: Arm, plan: Plan) -> str:
@@ -203,7 +205,7 @@ def _standing(arm: Arm, plan: Plan) -> str:
     return "left out" if plan.mode == "active" else "would be left out"
 
 
-def _is_used(arm: Arm, turn: Turn, plan: Plan) -> bool:
+def _is_used(arm: Arm, turn: Turn) -> bool:
     kind, _, name = arm.id.partition(":")
     if kind == "tool":
         return any(step.tool == name for step in turn.steps)
@@ -211,6 +213,5 @@ def _is_used(arm: Arm, turn: Turn, plan: Plan) -> bool:
     if kind == "skill":
         file = "/".join(arm.path.split("/")[-2:]) or f"{name}/SKILL.md"
         return any(file in text for text in done)
-    # A file is obeyed without being named, so a message on its subject counts too.
     said = [message.text for message in turn.messages]
-    return arm.id in plan.called or any(name.rpartition("/")[2] in text for text in done + said)
+    return any(name.rpartition("/")[2] in text for text in done + said)

@@ -8,14 +8,15 @@ from itertools import groupby
 
 from keep.assets import render_prompt
 from keep.errors import NotFound
-from keep.ingest.capture import capture, was_forgotten
+from keep.ingest.capture import capture, message_id, was_forgotten
+from keep.ingest.forgotten import MARK
 from keep.ingest.writer import Writer
 from keep.learn.lessons import Lesson, is_lasting, lessons_in
 from keep.learn.outcomes import complains
 from keep.learn.playbooks import Playbooks, playbook_of
 from keep.learn.skills import SKILLS, Skills
 from keep.learn.traces import LONGEST_EPISODE, Trace, episode, in_sequence, teaches, trace_of
-from keep.model import LoggedTurn, Outcome, Scope, Turn
+from keep.model import LoggedTurn, Outcome, Scope, Turn, digest
 from keep.providers.base import LanguageModel, ask
 from keep.providers.models import Models
 from keep.recall.ranker import Ranker
@@ -69,14 +70,15 @@ class Learner:
             if _is_notable(traces[-1]) and self._models.llm:
                 jobs.enqueue(self._db, "learn", turn.scope, turn.session)
 
-    def report(self, scope: Scope, turn_id: str, outcome: Outcome) -> None:
+    def report(self, scope: Scope, turn_id: str, outcome: Outcome, result: str = "") -> None:
         """For a caller that knows how a turn ended. A success leaves a playbook, even with no
         tool calls: its task and its result."""
         with self._db.write():
             logged = turns.get(self._db, scope, turn_id)
             if logged is None or logged.ended_at is None:
                 raise NotFound(f"No turn {turn_id!r} has ended. End it first.")
-            trace = replace(trace_of(logged), outcome=outcome)
+            reply = self._writer.clean(scope, result) or logged.reply
+            trace = replace(trace_of(logged), outcome=outcome, reply=reply)
             self._set_outcome(scope, trace)
             if teaches(logged):
                 self._settle(scope, in_sequence([*self._before(logged), trace]), vouched=True)
@@ -147,10 +149,9 @@ class Learner:
     def _read_session(
         self, scope: Scope, found: Sequence[Turn], again: bool, dry_run: bool, progress: Progress
     ) -> list[Trace]:
-        clean = partial(self._writer.clean, scope)
         known = [learning.was_read(self._db, scope, turn.id, _key(turn)) for turn in found]
         found = [replace(turn, id=id or turn.id) for turn, id in zip(found, known, strict=True)]
-        traces = [trace_of(turn, clean) for turn in found]
+        traces = [self._trace_of_past(turn) for turn in found]
         for position, turn in enumerate(found):
             if known[position] and not again:
                 progress.counts["known"] += 1
@@ -165,6 +166,13 @@ class Learner:
                 capture(self._db, self._writer, turn)
                 self._learn(turn, so_far, progress)
         return in_sequence(traces)
+
+    def _trace_of_past(self, turn: Turn) -> Trace:
+        """A transcript still holds what was forgotten. Such a turn keeps only its place."""
+        forgotten = self._writer.forgotten(turn.scope)
+        if any(forgotten.covers("id", message_id(turn.scope, said)) for said in turn.messages):
+            turn = replace(turn, prompt=MARK, messages=(), steps=())
+        return trace_of(turn, partial(self._writer.clean, turn.scope))
 
     def _learn(self, turn: Turn, traces: Sequence[Trace], progress: Progress) -> None:
         learning.mark_read(self._db, turn.scope, turn.id, _key(turn))
@@ -205,7 +213,7 @@ class Learner:
 
 
 def _key(turn: Turn) -> str:
-    return f"{turn.session} {turn.messages[0].key if turn.messages else turn.id}"
+    return digest(f"{turn.session} {turn.messages[0].key if turn.messages else turn.id}")[:16]
 
 
 def _is_notable(trace: Trace) -> bool:

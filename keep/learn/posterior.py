@@ -25,9 +25,11 @@ def pulled(arm: Arm, used: bool, now: float, half_life_days: float) -> Arm:
 
 
 def draw(arm: Arm, rng: Random) -> float:
-    """A sample, but no less than its latest use suggests: a new habit need not outweigh a year."""
-    lately = 1 / (arm.idle + 10) if arm.idle < arm.pulls else 0.0
-    return max(rng.betavariate(1 + arm.used, 1 + arm.unused), lately)
+    """A sample, within what the time since its last use makes likely, so that a change of habits
+    need not outweigh a year of evidence."""
+    least = 1 / (arm.idle + 10) if arm.idle < arm.pulls else 0.0
+    most = 3 / (arm.idle + 1)  # the 95% bound on a chance after so many misses
+    return min(max(rng.betavariate(1 + arm.used, 1 + arm.unused), least), most)
 
 
 def mean(arm: Arm) -> float:

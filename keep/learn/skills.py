@@ -18,7 +18,7 @@ from keep.learn.tasks import SIMILAR, task_of
 from keep.learn.traces import SKILL_ID, Trace, origins, sources
 from keep.model import Draft, Filter, Kind, Note, Scope, State
 from keep.recall.ranker import Ranker
-from keep.store import jobs, learning, links, notes, state
+from keep.store import jobs, learning, links, notes
 from keep.store.database import Database
 
 SKILLS = Filter(frozenset({Kind.SKILL}))
@@ -114,7 +114,7 @@ class Skills:
         new = 0
         with self._db.write():
             numbers = [int(e.id.rpartition("-")[2]) for e in entries if SKILL_ID.fullmatch(e.id)]
-            state.put(self._db, _counter(scope), max([self._last_number(scope), *numbers]))
+            learning.use_skill_number(self._db, scope, max(numbers, default=0))
             for entry in entries:
                 holder = notes.own(self._db, scope, entry.id)
                 same = holder and lesson_of(holder).key == entry.lesson.key
@@ -132,7 +132,7 @@ class Skills:
         skills, own = self.all(scope), book.folder(self._db.folder, scope)
         if not (skills or folder or own.exists()):
             return []
-        return book.write(folder or own, skills, self._last_number(scope))
+        return book.write(folder or own, skills, learning.last_skill(self._db, scope))
 
     def follow(self, note: Note, old: Note | None) -> None:
         """A listener: the book is tidied after any change, by whichever command."""
@@ -165,16 +165,17 @@ class Skills:
         id: str | None = None,
         at: float | None = None,
     ) -> Note | None:
+        if self._writer.forgotten(scope).covers("id", lesson.key):
+            return None
         section = section_name(lesson.section)
         while id is None or notes.own(self._db, scope, id):
-            id = f"{section}-{state.bump(self._db, _counter(scope)):05}"
+            number = learning.last_skill(self._db, scope) + 1
+            learning.use_skill_number(self._db, scope, number)
+            id = f"{section}-{number:05}"
         data: dict[str, Any] = dict.fromkeys(VERDICTS, 0) | dict(counters)
         data |= {"key": lesson.key, "source": lesson.source, "sessions": [], "turns": []}
         draft = replace(_draft(id, lesson), at=at, data=data)
         return self._writer.offer(scope, draft, memory_type="workflow")
-
-    def _last_number(self, scope: Scope) -> int:
-        return int(state.get(self._db, _counter(scope), 0))
 
 
 def section_name(text: str) -> str:
@@ -185,10 +186,6 @@ def section_name(text: str) -> str:
 def _draft(id: str, lesson: Lesson) -> Draft:
     tags = {"section": [section_name(lesson.section)]}
     return Draft(lesson.text, id, Kind.SKILL, found_tags=tags)
-
-
-def _counter(scope: Scope) -> str:
-    return f"last_skill:{scope.agent}"
 
 
 def _standing(skill: Note) -> tuple[bool, bool, float, int]:

@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Collection, Iterable
-from dataclasses import asdict, astuple, dataclass, field
+from dataclasses import dataclass, field
 
 from keep.model import LoggedTurn, Scope
 from keep.store.database import Database
@@ -39,19 +39,44 @@ class Plan:
     """What an active session goes without, and any other would."""
     called: list[str] = field(default_factory=list)
     """The parts that the latest message called for."""
+    upset: bool = False
+    """The latest message complained, so its turn has every part."""
     mode: str = "passive"
     changed: bool = False
 
 
+@dataclass(frozen=True)
+class Run:
+    """The prompt that a logged turn had."""
+
+    mode: str
+    tokens: int
+    full_tokens: int
+    changed: bool
+    used: list[str]
+
+
 def of(db: Database, scope: Scope) -> dict[str, Arm]:
     rows = db.all("SELECT * FROM arms WHERE agent = ?", (scope.agent,)) if scope.is_owner else []
-    return {row["id"]: Arm(*row[1:]) for row in rows}
+    return {
+        id: Arm(id, tokens, bool(core), bool(narrowable), path, bool(pinned), *evidence)
+        for _, id, tokens, core, narrowable, path, pinned, *evidence in rows
+    }
 
 
 def save(db: Database, scope: Scope, arms: Iterable[Arm]) -> None:
     db.many(
         "INSERT OR REPLACE INTO arms VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        ((scope.agent, *astuple(arm)) for arm in arms),
+        ((scope.agent, *vars(arm).values()) for arm in arms),
+    )
+
+
+def describe(db: Database, scope: Scope, arms: Iterable[Arm]) -> None:
+    """Like `save`, but what has been learned of a known arm stays."""
+    db.many(
+        "INSERT INTO arms VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        " ON CONFLICT DO UPDATE SET tokens = ?3, core = ?4, narrowable = ?5, path = ?6",
+        ((scope.agent, *vars(arm).values()) for arm in arms),
     )
 
 
@@ -68,26 +93,42 @@ def plan(db: Database, scope: Scope, session: str | None = None) -> Plan | None:
 def save_plan(db: Database, scope: Scope, session: str, plan: Plan) -> None:
     now = time.time()
     db.run("DELETE FROM arm_plans WHERE at < ?", (now - PLAN_SECONDS,))
-    row = (scope.agent, session, now, json.dumps(asdict(plan)))
+    row = (scope.agent, session, now, json.dumps(vars(plan)))
     db.run("INSERT OR REPLACE INTO arm_plans VALUES (?, ?, ?, ?)", row)
 
 
-def add_run(
-    db: Database, turn: LoggedTurn, plan: Plan, tokens: int, full: int, used: Collection[str]
-) -> None:
-    row = (turn.pk, plan.mode, tokens, full, plan.changed, json.dumps(sorted(used)))
-    db.run("INSERT INTO arm_runs VALUES (?, ?, ?, ?, ?, ?)", row)
+def add_run(db: Database, turn: LoggedTurn, run: Run) -> None:
+    row = (turn.pk, run.mode, run.tokens, run.full_tokens, run.changed, _lines(run.used))
+    db.run("INSERT OR REPLACE INTO arm_runs VALUES (?, ?, ?, ?, ?, ?)", row)
 
 
-def uses(db: Database, scope: Scope, limit: int) -> list[tuple[str, str]]:
-    """The latest prompts, each with the ids of the arms that its turn used, as JSON."""
+def run_of(db: Database, turn: LoggedTurn) -> Run | None:
+    for _, mode, tokens, full, changed, used in db.all(
+        "SELECT * FROM arm_runs WHERE turn = ?", (turn.pk,)
+    ):
+        return Run(mode, tokens, full, bool(changed), used.splitlines())
+    return None
+
+
+def uses(db: Database, scope: Scope, limit: int) -> list[tuple[str, list[str]]]:
+    """The latest turns that used any arm: the prompt, and the ids of the arms."""
     sql, params = within(scope, "t")
     rows = db.all(
         "SELECT substr(prompt, 1, 300), used FROM arm_runs r CROSS JOIN turns t ON t.pk = r.turn"
-        f" WHERE {sql} ORDER BY r.turn DESC LIMIT ?",
+        f" WHERE {sql} AND used != '' ORDER BY r.turn DESC LIMIT ?",
         [*params, limit],
     )
-    return [(prompt, used) for prompt, used in rows]
+    return [(prompt, used.split("\n")) for prompt, used in rows]
+
+
+def credit_turn_before(db: Database, turn: LoggedTurn, used: Collection[str]) -> None:
+    """If the session's previous turn used nothing, these are what its message had called for."""
+    db.run(
+        "UPDATE arm_runs SET used = ? WHERE used = '' AND turn = (SELECT pk FROM turns"
+        " WHERE session = ? AND agent = ? AND audience = ? AND trigger = 'user' AND pk < ?"
+        " ORDER BY pk DESC LIMIT 1)",
+        (_lines(used), turn.session, turn.scope.agent, turn.scope.audience, turn.pk),
+    )
 
 
 def runs(db: Database, scope: Scope) -> dict[str, dict[str, int]]:
@@ -102,3 +143,18 @@ def runs(db: Database, scope: Scope) -> dict[str, dict[str, int]]:
         params,
     )
     return {row[0]: {key: int(row[key]) for key in row.keys()[1:]} for row in rows}
+
+
+def erase(db: Database, scope: Scope, ids: Collection[str]) -> None:
+    """These arms, and every session's plan, which its next turn makes afresh."""
+    db.many("DELETE FROM arms WHERE agent = ? AND id = ?", ((scope.agent, id) for id in ids))
+    db.many(
+        "UPDATE arm_runs SET used = '' WHERE instr(used, ?2)"
+        " AND turn IN (SELECT pk FROM turns WHERE agent = ?1)",
+        ((scope.agent, id) for id in ids),
+    )
+    db.run("DELETE FROM arm_plans WHERE agent = ?", (scope.agent,))
+
+
+def _lines(ids: Collection[str]) -> str:
+    return "\n".join(sorted(ids))

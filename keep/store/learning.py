@@ -1,10 +1,60 @@
 """How far the learners have read, their verdicts on skills, and the notes that they look up."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
 
 from keep.model import Filter, Note, Scope, State
-from keep.store import notes
+from keep.store import notes, state
 from keep.store.database import Database
+
+
+@dataclass(frozen=True)
+class Marks:
+    """All that keeps an agent from counting a turn twice or giving out an id again."""
+
+    read: list[tuple[str, str, bool]]
+    verdicts: list[tuple[str, str, Literal["helpful", "harmful", "neutral"]]]
+    last_skill: int
+
+
+def marks(db: Database, scope: Scope) -> Marks:
+    read = db.all("SELECT turn, key, reflected FROM read_turns WHERE agent = ?", (scope.agent,))
+    verdicts = db.all(
+        "SELECT id, turn, verdict FROM verdicts JOIN notes ON pk = skill WHERE agent = ?",
+        (scope.agent,),
+    )
+    return Marks(
+        [(turn, key, bool(reflected)) for turn, key, reflected in read],
+        [tuple(row) for row in verdicts],
+        last_skill(db, scope),
+    )
+
+
+def add_marks(db: Database, scope: Scope, marks: Marks) -> None:
+    db.many(
+        "INSERT OR IGNORE INTO read_turns VALUES (?, ?, ?, ?)",
+        ((scope.agent, *row) for row in marks.read),
+    )
+    db.many(
+        "INSERT OR IGNORE INTO verdicts SELECT pk, ?3, ?4 FROM notes"
+        " WHERE agent = ?1 AND id = ?2 AND kind = 'skill'",
+        ((scope.agent, *row) for row in marks.verdicts),
+    )
+    use_skill_number(db, scope, marks.last_skill)
+
+
+def mark_all_unread(db: Database, scope: Scope) -> None:
+    db.run("DELETE FROM read_turns WHERE agent = ?", (scope.agent,))
+
+
+def last_skill(db: Database, scope: Scope) -> int:
+    """The highest number that a skill's id has had."""
+    return int(state.get(db, f"last_skill:{scope.agent}", 0))
+
+
+def use_skill_number(db: Database, scope: Scope, number: int) -> None:
+    state.put(db, f"last_skill:{scope.agent}", max(number, last_skill(db, scope)))
 
 
 def was_read(db: Database, scope: Scope, turn: str, key: str) -> str | None:

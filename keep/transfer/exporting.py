@@ -7,7 +7,7 @@ from typing import Any
 
 from keep.ingest.tags import plain
 from keep.model import Note, Scope, Version
-from keep.store import events, links, notes, state, tombstones, turns, versions
+from keep.store import arms, events, learning, links, notes, state, tombstones, turns, versions
 from keep.store.database import Database
 from keep.transfer import shapes
 
@@ -67,8 +67,10 @@ def _extras(db: Database, agents: Sequence[str]) -> shapes.StoreExtras:
     extras = shapes.StoreExtras(salt=state.get(db, "salt"))
     for scope in map(Scope, agents):
         extras.tombstones[scope.agent] = tombstones.of(db, scope)
+        extras.arms[scope.agent] = [*arms.of(db, scope).values()]
+        extras.learned[scope.agent] = learning.marks(db, scope)
         extras.turns += [
-            shapes.TurnRecord(turn=turn, items=turns.items(db, turn))
+            shapes.TurnRecord(turn=turn, items=turns.items(db, turn), run=arms.run_of(db, turn))
             for turn in reversed(turns.recent(db, scope))
         ]
         extras.events += [

@@ -26,7 +26,7 @@ from keep.model import (
     Version,
     digest,
 )
-from keep.store import events, files, links, notes, state, tombstones, turns
+from keep.store import arms, events, files, jobs, learning, links, notes, state, tombstones, turns
 from keep.store.database import Database
 from keep.transfer import shapes
 from keep.transfer.exporting import own_notes
@@ -74,6 +74,7 @@ def import_export(engine: Engine, scope: Scope, export: shapes.Export, replacing
             else:
                 _finish_original(engine, note, document, result)
         _restore_extras(engine, export.keep)
+        _restore_learners(db, export.keep)
     return result
 
 
@@ -82,6 +83,9 @@ def _clear(db: Database, agents: set[str]) -> None:
         rewriting.erase(db, own_notes(db, scope.agent))
         turns.erase(db, [turn.pk for turn in turns.recent(db, scope)])
         events.erase(db, [event.pk for event in events.recent(db, scope)])
+        arms.erase(db, scope, arms.of(db, scope))
+        learning.mark_all_unread(db, scope)
+        jobs.enqueue(db, "skillbook", scope)
         for path in files.under(db, scope):
             files.remove(db, scope, path)
 
@@ -171,6 +175,8 @@ def _restore_extras(engine: Engine, extras: shapes.StoreExtras) -> None:
             logged = replace(old, pk=turns.start(db, turn).pk)
             turns.save(db, logged)
             turns.save_items(db, logged, record.items)
+            if record.run:
+                arms.add_run(db, logged, record.run)
     for event in extras.events:
         if event.scope.agent in fresh:
             events.add(db, event.scope, event.type, event.data, event.turn, event.at)
@@ -180,6 +186,16 @@ def _restore_extras(engine: Engine, extras: shapes.StoreExtras) -> None:
             for stone in stones:
                 tombstones.add(db, Scope(agent), stone)
         notes.erase(db, ())  # so that every process reads the tombstones again
+
+
+def _restore_learners(db: Database, extras: shapes.StoreExtras) -> None:
+    """An arm that this store knows keeps its own record."""
+    for agent, exported in extras.arms.items():
+        known = arms.of(db, Scope(agent))
+        arms.save(db, Scope(agent), (arm for arm in exported if arm.id not in known))
+    for agent, marks in extras.learned.items():
+        learning.add_marks(db, Scope(agent), marks)
+        jobs.enqueue(db, "skillbook", Scope(agent))
 
 
 def _seconds(moment: datetime | None) -> float:

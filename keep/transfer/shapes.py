@@ -6,6 +6,8 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, Field
 
 from keep.model import Evidence, Kind, LoggedItem, LoggedTurn, Scope, State
+from keep.store.arms import Arm, Run
+from keep.store.learning import Marks
 from keep.store.tombstones import Tombstone
 
 FORMAT_VERSION = 3
@@ -65,6 +67,7 @@ class Document(Text):
 class TurnRecord(BaseModel):
     turn: LoggedTurn
     items: list[LoggedItem]
+    run: Run | None = None
 
 
 class EventRecord(BaseModel):
@@ -75,11 +78,19 @@ class EventRecord(BaseModel):
     data: dict[str, Any]
 
 
+def _counted(arm: Arm) -> Arm:
+    if not all(0 <= n < 1e12 for n in (arm.tokens, arm.pulls, arm.idle, arm.used, arm.unused)):
+        raise ValueError("a count is out of range")
+    return arm
+
+
 class StoreExtras(BaseModel):
     turns: list[TurnRecord] = []
     events: list[EventRecord] = []
     salt: str | None = Field(default=None, pattern="^[0-9a-f]{32}$")
     tombstones: dict[str, list[Tombstone]] = {}
+    arms: dict[str, list[Annotated[Arm, AfterValidator(_counted)]]] = {}
+    learned: dict[str, Marks] = {}
 
 
 class Export(BaseModel):

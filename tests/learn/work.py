@@ -1,5 +1,7 @@
 """An agent at work, for the tests of the learners."""
 
+import json
+
 from talk import talk
 
 from keep.model import Scope, Step
@@ -17,11 +19,16 @@ def failed(command, result="exit 1"):
     return Step("exec", {"command": command}, False, result)
 
 
+STUMBLE = [
+    (DEPLOY, [failed(WRONG, "no region given")], "That failed."),
+    ("No, you have to pass the region, which is eu-west", [ran(RIGHT)], "Billing 4.2 is live."),
+]
+
+
 def stumble(engine, **details):
     """A call fails, the owner corrects it, and the next call works."""
-    talk(engine, DEPLOY, "That failed.", steps=(failed(WRONG, "no region given"),), **details)
-    correction = "No, you have to pass the region, which is eu-west"
-    talk(engine, correction, "Billing 4.2 is on staging.", steps=(ran(RIGHT),), **details)
+    for said, steps, reply in STUMBLE:
+        talk(engine, said, reply, steps=tuple(steps), **details)
 
 
 def section(block, title):
@@ -32,3 +39,23 @@ def offered(engine, said, **details):
     """The skills and the playbooks that a new session gets for this message."""
     block = talk(engine, said, **{"session": f"asks {said}"} | details)
     return section(block, "Skills"), section(block, "Playbooks")
+
+
+def transcript(*exchanges, session="s1", at=1_700_000_000):
+    """An older host's JSONL. An exchange is the owner's words, the steps, and the reply."""
+    messages = []
+    for number, (said, steps, reply) in enumerate(exchanges):
+        messages.append({"role": "user", "content": said})
+        for position, step in enumerate(steps):
+            id = f"call-{number}-{position}"
+            call = {"type": "toolCall", "id": id, "name": step.tool, "arguments": step.arguments}
+            result = {"toolCallId": id, "content": step.result, "isError": False}
+            messages.append({"role": "assistant", "content": [call]})
+            messages.append({"role": "toolResult", "details": {"exitCode": 1 - step.ok}} | result)
+        if reply:
+            messages.append({"role": "assistant", "content": reply})
+    events = [{"type": "session", "id": session}] + [
+        {"type": "message", "message": message | {"timestamp": (at + number) * 1000}}
+        for number, message in enumerate(messages)
+    ]
+    return "".join(json.dumps(event) + "\n" for event in events)

@@ -33,7 +33,7 @@ CREATE TABLE arm_runs (
     tokens INTEGER NOT NULL,
     full_tokens INTEGER NOT NULL,
     changed INTEGER NOT NULL,  -- it differed from the turn before, so the prompt cache was lost
-    used TEXT NOT NULL         -- JSON: the ids of the arms
+    used TEXT NOT NULL         -- the ids of the arms, a line each
 );
 
 -- The turns that have been learned from. It outlasts the turn log, as transcripts do.
