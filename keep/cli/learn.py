@@ -28,6 +28,7 @@ Retired = Annotated[bool, Option("--all", "-a", help="Retired and merged ones to
 Section = Annotated[str | None, Option(metavar="NAME", help="Such as debugging.")]
 
 COUNTS = ("read", "known", "playbooks", "reflected", "waiting", "unusable")
+REUSE = ("followed", "steps_saved")
 CHANGES = ("added", "updated", "removed", "merged", "tagged", "dropped")
 
 
@@ -70,6 +71,7 @@ def learn(
         raise Unavailable(f"{error} What was learned is kept; `keep learn` goes on.") from error
     finally:
         written = call.engine.skills.write_book(scope, call.path(output) if output else None)
+        progress.counts.update(vars(call.engine.playbooks.reuse(scope)))
         _show_progress(call, progress, written)
 
 
@@ -121,8 +123,13 @@ def _show_progress(
         lines.append(f"{counts['unusable']} of its answers could not be used.")
     if counts["waiting"]:
         lines.append(f"{counts['waiting']:,} task(s) wait for a language model to reflect on them.")
+    if counts["followed"]:
+        lines.append(
+            f"The log has {counts['followed']:,} turn(s) that followed a playbook, with"
+            f" {counts['steps_saved']:,} fewer call(s) than their tasks took the first time."
+        )
     lines += [f"Wrote {path}" for path in written]
-    data = {name: counts[name] for name in (*COUNTS, *CHANGES)}
+    data = {name: counts[name] for name in (*COUNTS, *CHANGES, *REUSE)}
     call.show(data | {"lessons": lessons, "files": written, "dry_run": dry_run}, "\n".join(lines))
 
 

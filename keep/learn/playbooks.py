@@ -61,11 +61,11 @@ class Playbooks:
     def all(self, scope: Scope) -> list[Note]:
         return notes.select(self._db, scope, PLAYBOOKS)
 
-    def reuse(self, scope: Scope, id: str | None = None, since: float = 0) -> Reuse:
-        """Of one playbook or of all, as far back as the log goes."""
+    def reuse(self, scope: Scope) -> Reuse:
+        """As far back as the log goes. An adapter can log this event too, with any data."""
         logged = events.recent(self._db, scope, types=[ADOPTED])
-        counted = [e.data for e in logged if e.at >= since and id in (None, e.data["id"])]
-        return Reuse(len(counted), sum(data["steps_saved"] for data in counted))
+        saved = [event.data.get("steps_saved") for event in logged]
+        return Reuse(len(logged), sum(steps for steps in saved if isinstance(steps, int)))
 
     def record(self, scope: Scope, episode: Sequence[Trace], vouched: bool = False) -> Note | None:
         """Of an episode that ended well. With no calls, someone must have `vouched` for it."""

@@ -99,7 +99,7 @@ class Editor:
         if not trace or not _quotes(change.quote, trace):
             return "dropped"
         if change.action == "add":
-            lesson = self._lesson(change, Lesson("", trace.request))
+            lesson = self._lesson(change, Lesson("", self._traces[0].request))
             added = lesson and self._skills.add(self._scope, lesson, self._traces)
             return "added" if added else "dropped"
         skill = self._live(change.skill)

@@ -93,6 +93,8 @@ class Task:
         if not shared or (shared == 1 and min(len(mine), len(theirs)) > 1) or self.opposes(other):
             return 0.0
         actions = (self.wanted[0] in theirs) + (other.wanted[0] in mine)
+        if any(a & b for a, b in zip(self.sides[1:], other.sides[1:], strict=True)):
+            actions = 2  # a known verb need not come first, and in Chinese often does not
         return (0, 0.75, 1)[actions] * 2 * shared / (len(mine) + len(theirs))
 
 

@@ -59,3 +59,12 @@ def transcript(*exchanges, session="s1", at=1_700_000_000):
         for number, message in enumerate(messages)
     ]
     return "".join(json.dumps(event) + "\n" for event in events)
+
+
+def book(*advice, **fields):
+    """As ACE 0.7 writes it. Its ids are coding-00001 and on."""
+    skills = {
+        f"coding-{number:05}": {"section": "coding", "content": text} | fields
+        for number, text in enumerate(advice, 1)
+    }
+    return json.dumps({"skills": skills}, ensure_ascii=False, indent=1)
