@@ -6,13 +6,13 @@ from pathlib import Path
 
 from keep.config import load_settings
 from keep.context.gather import Context, Source
-from keep.context.recalled import recalled
 from keep.context.reflection import Reflection
 from keep.ingest.files import Files
 from keep.ingest.writer import Writer
 from keep.jobs import Handler, Jobs
 from keep.knowledge.agenda import agenda
 from keep.knowledge.analysis import Analysis
+from keep.knowledge.briefing import learnings, speaker
 from keep.knowledge.commitments import Commitments
 from keep.knowledge.derived import Derived
 from keep.knowledge.people import People
@@ -56,10 +56,11 @@ class Engine:
         self.writer.listeners += [self.people.notice, self.analysis.follow]
 
         sources: list[Source] = [
+            partial(speaker, db),
             partial(agenda, db),
             partial(offers.skills, db),
             partial(offers.playbooks, db),
-            partial(recalled, db),
+            partial(learnings, db),
         ]
         self.context = Context(db, self.ranker, settings.block_tokens, sources)
         review = Review(db, self.ranker, self.models, self.commitments)
@@ -70,6 +71,7 @@ class Engine:
 
         handlers = {
             "embed": Handler(lambda job: self.ranker.embed_backlog(), "index"),
+            "chroma": Handler(lambda job: self.ranker.chroma.build(), "index"),
             "tidy": Handler(lambda job: self.turns.tidy(), "index"),
             "analyze": Handler(lambda job: self.analysis.run(job.scope, job.key)),
             "profile": Handler(lambda job: self.people.read_document(job.scope, job.key)),

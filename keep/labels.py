@@ -25,7 +25,7 @@ def source(id: str, kind: Kind, tags: Tags, lines: Lines | None = None) -> str:
     elsewhere = tags.get("audience", [""])[0].partition(":")[0]
     if kind == Kind.MESSAGE:
         where = " as a subagent" if "parent" in tags else " in a group" * (elsewhere == "group")
-        return f"{id}, said by {speaker(tags)}{where}"
+        return f"{id}, said by {speaker(tags) or 'several'}{where}"
     if elsewhere:
         return f"{id}, from a {elsewhere}'s chat"
     if tags.get("source") in (["web"], ["agent"]):

@@ -39,7 +39,7 @@ def compose(items: Sequence[Item], budget: int, limit: int, warning: str | None 
     items = sorted(items, key=lambda item: list(SECTIONS).index(item.section))
     entries = [entry(item) for item in items]
     costs = [estimate_tokens(text) for text in entries]
-    frame = OPENING + CLOSING + "".join(map(_heading, {item.section for item in items}))
+    frame = _frame({item.section for item in items})
     candidates = [Candidate(i.value, cost, i.section) for i, cost in zip(items, costs, strict=True)]
     chosen = select(candidates, budget - estimate_tokens(frame), per_group=limit)
 
@@ -59,11 +59,21 @@ def compose(items: Sequence[Item], budget: int, limit: int, warning: str | None 
     )
 
 
+def room_beside(items: Sequence[Item], budget: int) -> int:
+    """The tokens that are left for recalled passages if all of these items are placed."""
+    frame = _frame({"recalled", *(item.section for item in items)})
+    return budget - estimate_tokens(frame) - sum(estimate_tokens(entry(item)) for item in items)
+
+
 def entry(item: Item) -> str:
     """An item's own lines are indented, so none can pose as a heading or as another item."""
     text = f"[{item.date} {' '.join(item.label.split())}] {item.text}"
     lines = [line for line in _TAG_START.sub("‹", text).splitlines() if line.strip()]
     return "- " + "\n  ".join(lines) + "\n"
+
+
+def _frame(sections: set[str]) -> str:
+    return OPENING + CLOSING + "".join(map(_heading, sections))
 
 
 def _heading(section: str) -> str:

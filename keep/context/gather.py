@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import date
 
 from keep.context.block import Block, compose
+from keep.context.recalled import recalled
 from keep.model import INTENTIONS_ID, Filter, Item, Note, Turn, estimate_tokens
 from keep.policy.classify import scene
 from keep.policy.injected import strip_block
@@ -50,6 +51,8 @@ class Context:
             placed = {item.id for item in items}
             items += [item for item in source(turn, ranking, limit) if item.id not in placed]
         items = [item for item in items if item.section not in without]
+        if "recalled" not in without:
+            items += list(recalled(self._db, turn, ranking, limit, items, self._budget))
         return compose(items, self._budget, limit, ranking.warning)
 
     def _intentions(self, note: Note) -> Item:

@@ -30,9 +30,14 @@ _TIME_WORDS = frozenset(
     )
 ) | {"昨天", "今天", "明天", "上周", "下周", "去年", "昨日", "今日", "明日", "先週", "来週"}
 _CHANGE_WORDS = frozenset(
-    terms("now moved changed switched replaced updated instead correction cancelled postponed longer")
+    terms(
+        "now moved changed switched replaced updated instead correction cancelled postponed longer"
+    )
 ) | {"改", "换", "搬", "现在", "取消", "更正", "変更"}
 _NAME_OR_NUMBER = re.compile(r"\d|[a-z] [A-Z]\w")
+_QUESTION = re.compile(r"[?？](?!\w*=)[^.!?。！？]*$")
+_NUMBER = re.compile(r"\d+")
+_TIMESTAMP = re.compile(r"\W*(?:\d{4}-\d\d-\d\d[T ]?|\d\d?:\d\d[\d:.]*Z?)+\W")
 _FIRST_PERSON = frozenset({"i", "my", "me", "we", "our", "我", "私"})
 
 
@@ -83,10 +88,8 @@ def _blocks(note: Note) -> Iterator[Block]:
     if note.state != State.LIVE:
         return
     if note.kind == Kind.MESSAGE:
-        name = note.tag("name") or note.tag("role") or ""
-        for number, block in enumerate(_split(note.text)):
-            label = f"{name}: " if name and not number else ""
-            yield replace(block, text=label + block.text, speaker=name)
+        name = note.tag("name")
+        yield from (replace(block, speaker=name or block.speaker) for block in _split(note.text))
     else:
         skipped = front_matter(note.text)[1]
         yield from _split("\n" * skipped + "".join(note.text.split("\n", skipped)[skipped:]))
@@ -123,10 +126,10 @@ def _passage(db: Database, note: Note, block: Block, pk: int) -> Passage:
     heading, day = _place(note, block)
     own = terms(block.text)
     topic = _topic(heading)
-    undated = without_dates(block.text)
-    wording = own if undated == block.text else terms(undated)
-    if len(wording) < SELF_CONTAINED_TERMS:
-        wording = [topic, *wording]
+    stamp = _TIMESTAMP.match(block.text)
+    said = terms(block.text[stamp.end() :]) if stamp else own
+    context = topic if len(said) < SELF_CONTAINED_TERMS else ""
+    wording = " ".join([context, block.speaker, note.tag("sender") or "", *said])
     return Passage(
         pk=pk,
         note=note.pk,
@@ -135,8 +138,9 @@ def _passage(db: Database, note: Note, block: Block, pk: int) -> Passage:
         vector=vectors.reserve(db, embedded_text(heading, block.speaker, block.text), day),
         day=day,
         tokens=estimate_tokens(block.text),
-        traits=_traits(note, block.text, own),
-        wording=zlib.crc32(" ".join(wording).encode()) >> 1,
+        traits=_traits(note, block, own),
+        wording=_hash(wording),
+        pattern=_hash(_NUMBER.sub("0", wording)),
         first_line=0,
         last_line=0,
         heading=heading,
@@ -144,6 +148,10 @@ def _passage(db: Database, note: Note, block: Block, pk: int) -> Passage:
         text=block.text,
         terms=" ".join(dict.fromkeys([*own, *_about(topic, _title(note), block.speaker)])),
     )
+
+
+def _hash(text: str) -> int:
+    return zlib.crc32(text.encode()) >> 1
 
 
 def _title(note: Note) -> str:
@@ -156,10 +164,12 @@ def _about(topic: str, title: str, speaker: str) -> list[str]:
     return [*terms(f"{topic} {without_dates(title)}"), *names, *(SPEAKER + n for n in names)]
 
 
-def _traits(note: Note, text: str, words: list[str]) -> int:
+def _traits(note: Note, block: Block, words: list[str]) -> int:
+    text = block.text
     by_owner = note.tag("sender") == OWNER and note.tag("role") == "user"
     return (
-        Trait.ASKS.value * text.endswith(("?", "？"))
+        Trait.ASKS.value * bool(_QUESTION.search(text))
+        | Trait.SPOKEN.value * (bool(block.speaker) or note.kind == Kind.MESSAGE)
         | Trait.TELLS_TIME.value * (not _TIME_WORDS.isdisjoint(words))
         | Trait.FIRST_PERSON.value * (not _FIRST_PERSON.isdisjoint(words))
         | Trait.REVISES.value * (not _CHANGE_WORDS.isdisjoint(words))

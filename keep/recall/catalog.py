@@ -15,7 +15,7 @@ from keep.store import notes, passages
 from keep.store.database import Database
 
 Ints = NDArray[np.int32]
-Places = NDArray[np.intp]
+Places = NDArray[np.signedinteger[Any]]
 Mask = NDArray[np.bool_]
 Floats = NDArray[np.float32]
 
@@ -36,6 +36,7 @@ class Layout:
     tokens: Ints
     traits: Ints
     wording: Ints
+    pattern: Ints
     following: Ints
 
     def __len__(self) -> int:
@@ -45,7 +46,7 @@ class Layout:
         """A row for each offset from -reach to +reach, with a column for each passage."""
         rows = [pks]
         for _ in range(reach):
-            rows = [self.previous[rows[0]], *rows, self.following[rows[-1]]]
+            rows = [self.previous.take(rows[0]), *rows, self.following.take(rows[-1])]
         return np.array(rows, dtype=np.intp)
 
 

@@ -3,22 +3,28 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import pairwise
+from itertools import groupby, pairwise
+from os.path import commonprefix
 from textwrap import dedent
 
-from keep.model import Hit, Tags, estimate_tokens
+from keep import labels
+from keep.model import Hit, Kind, Tags, estimate_tokens
 from keep.store.passages import Passage, Shown
 
 MERGE_RANKS = 10  # a neighbour that ranks further below would hold up better passages
 LABEL_TOKENS = 16
+SPEAKER_TOKENS = 2
 GAP = "…"
 
 
 @dataclass(frozen=True)
 class Scored:
     shown: Shown
-    score: float
     why: dict[str, float]
+
+    @property
+    def score(self) -> float:
+        return sum(self.why.values())
 
     @property
     def passage(self) -> Passage:
@@ -52,7 +58,7 @@ def packed(ranked: Iterable[Scored], limit: int, tokens: int) -> list[Excerpt]:
     excerpts: dict[tuple[int, int], Excerpt] = {}
     for scored in ranked:
         key = scored.passage.section, scored.passage.day
-        cost = scored.passage.tokens + 1
+        cost = scored.passage.tokens + (SPEAKER_TOKENS if scored.shown.kind == Kind.MESSAGE else 1)
         if key not in excerpts:
             cost += LABEL_TOKENS + estimate_tokens(scored.passage.heading)
         if cost <= tokens and (key in excerpts or len(excerpts) < limit):
@@ -62,20 +68,37 @@ def packed(ranked: Iterable[Scored], limit: int, tokens: int) -> list[Excerpt]:
 
 
 def as_hit(excerpt: Excerpt, tags: dict[int, Tags]) -> Hit:
+    """An excerpt of several messages names each speaker, and has only the tags that all share."""
     best = excerpt[0]
     parts = sorted((scored.passage for scored in excerpt), key=_position)
-    own = [part for part in parts if part.note == best.passage.note]
+    notes = {note: list(own) for note, own in groupby(parts, lambda part: part.note)}
+    own = notes[best.passage.note]
+    text, shared = _joined(own), tags.get(best.passage.note, {})
+    if len(notes) > 1:
+        theirs = [tags.get(note, {}) for note in notes]
+        shared = {k: v for k, v in shared.items() if all(other.get(k) == v for other in theirs)}
+        # Further lines are indented, so that none can pose as another speaker's.
+        text = "\n".join(
+            f"{labels.speaker(about)}: " + "\n  ".join(_joined(said).splitlines())
+            for about, said in zip(theirs, notes.values(), strict=True)
+        )
     return Hit(
         id=best.shown.id,
-        text=_joined(parts),
+        text=text,
         date=date.fromordinal(best.passage.day),
         lines=(own[0].first_line, own[-1].last_line),
-        tags=tags.get(best.passage.note, {}),
+        tags=shared,
         score=round(best.score, 3),
         kind=best.shown.kind,
-        heading=parts[0].heading,
+        heading=_common_heading(own),
         why=best.why,
     )
+
+
+def _common_heading(parts: Sequence[Passage]) -> str:
+    """A parent bullet is left out of the path where the excerpt may not lie wholly under it."""
+    paths = [part.heading.split(" > ") for part in parts]
+    return " > ".join(commonprefix(paths))
 
 
 def _touch(one: Scored, other: Scored) -> bool:
@@ -89,7 +112,7 @@ def _position(passage: Passage) -> tuple[int, int, int]:
 def _joined(parts: Sequence[Passage]) -> str:
     text = parts[0].text
     for before, part in pairwise(parts):
-        same_line = (before.note, before.last_line) == (part.note, part.first_line)
+        same_line = before.last_line == part.first_line
         gap = "" if part.previous == before.pk else f" {GAP}"
         text += gap + (" " if same_line else "\n") + part.text
     return dedent(text)

@@ -4,9 +4,13 @@ from keep.recall.catalog import Floats, Mask, Places
 from keep.recall.signals import Signals
 
 
-def relevant(signals: Signals, pks: Places, measured: dict[str, Floats]) -> Mask:
-    evidence = (signals.meaning.closeness(pks) if signals.meaning else 0) + signals.keywords.coverage(pks[None], 1) + measured["identifier"]
+def relevant(signals: Signals, pks: Places, measured: dict[str, Floats], scores: Floats) -> Mask:
+    evidence = (
+        (signals.meaning.closeness(pks) if signals.meaning else 0)
+        + signals.keywords.coverage(pks[None])
+        + measured["identifier"]
+    )
     evidence = evidence + 0.5 * measured["speaker"] + 0.5 * measured["period"]
     if signals.meaning is None:
         evidence = evidence * 2
-    return (evidence >= 0.5) & bool(evidence.max(initial=0) >= 1.0)
+    return (evidence >= 0.3) & bool(evidence.max(initial=0) >= 0.9)

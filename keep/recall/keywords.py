@@ -1,85 +1,93 @@
 """Which passages hold a query's words, its identifiers, and the speakers that it names."""
 
 import math
+from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
 from keep.ingest.terms import SPEAKER
-from keep.recall.catalog import Catalog, Floats, Layout, Mask, Places
+from keep.recall.catalog import Catalog, Floats, Mask, Places
 from keep.recall.query import Reading
+
+REGULAR = 30  # speeches. A label that is rarer is more often a `Note:` than a person
 
 
 class Keywords:
     """Rarity is judged among the visible passages alone, so no score hints at the others."""
 
-    def __init__(self, catalog: Catalog, layout: Layout, visible: Mask, reading: Reading) -> None:
-        self._layout = layout
-        self.total = int(np.count_nonzero(visible))
+    def __init__(self, catalog: Catalog, visible: Mask, reading: Reading) -> None:
+        self._catalog, self._visible = catalog, visible
+        self._total = int(np.count_nonzero(visible))
         holders = {term: catalog.holding(term, visible) for term in reading.terms}
-        known = [pks for pks in holders.values() if len(pks)]
-        rarities = [self._rarity(len(pks)) for pks in known]
-        length = math.hypot(*rarities)
-        self.weighted = [(pks, r / length) for pks, r in zip(known, rarities, strict=True)]
+        known = {term: pks for term, pks in holders.items() if len(pks)}
+        rarities = np.array([self._rarity(len(pks)) for pks in known.values()], np.float32)
+        self._weights = rarities / math.hypot(*rarities)
+        self.weighted = list(zip(known.values(), self._weights.tolist(), strict=True))
         """Each term's holders and weight. The weights make a unit vector."""
-        self._held = [self._mask(pks) for pks in known]
-        unknown = (len(holders) - len(known)) * self._rarity(1)
-        self._shares = [rarity / (sum(rarities) + unknown) for rarity in rarities]
+        self._shares = rarities / (rarities.sum() + (len(holders) - len(known)) * self._rarity(1))
+        self.specificity = rarities / self._rarity(1)
 
-        said = [catalog.holding(SPEAKER + term, visible) for term in holders if len(holders[term])]
-        self.speeches: Places = np.concatenate([np.zeros(0, np.intp), *said])
+        # A bit for each term, so that one look-up tells all that a passage holds.
+        self._bits = np.zeros(len(visible), np.min_scalar_type(2 ** len(known) - 1))
+        for position, pks in enumerate(known.values()):
+            self._bits[pks] |= self._bits.dtype.type(1 << position)
 
-        matches = [
-            _common([catalog.holding(term, visible) for term in parts])
-            for parts in reading.identifiers
-        ]
+        said = {term: catalog.holding(SPEAKER + term, visible) for term in known}
+        self.speakers = {term for term, pks in said.items() if len(pks) >= REGULAR}
+        self.speeches: Places = np.concatenate([np.zeros(0, np.intp), *said.values()])
+
+        matches = map(self._holding_all, reading.identifiers)
         self.exact = [(pks, (self._rarity(len(pks)) / self._rarity(1)) ** 2) for pks in matches]
         """Each identifier's holders, and a weight that falls from 1 the more there are."""
+        self.dated = self._holding_all(reading.date_terms)
+        """The passages that spell out the date that the query names."""
 
-    def score(self, around: Places, fade: Floats) -> Floats:
+    def held(self, pks: Places) -> Mask:
+        """Whether each passage holds each known term. The first axis is the terms."""
+        bits = self._bits[pks]
+        flags = 1 << np.arange(len(self._weights), dtype=bits.dtype)
+        held: Mask = flags.reshape(-1, *[1] * bits.ndim) & bits > 0
+        return held
+
+    def score(self, pks: Places) -> Floats:
+        return self._weights @ self.held(pks)
+
+    def nearby(self, around: Places, fade: Floats) -> Floats:
         """Each term counts once, from the best placed of the passages in a column."""
-        return self._sum([weight for _, weight in self.weighted], around, fade)
-
-    def coverage(self, around: Places, fade: Floats) -> Floats:
-        """The share of the query that a column holds. Words that the store lacks count against it."""
-        return self._sum(self._shares, around, fade)
-
-    def in_sections(self, sections: Places) -> Floats:
-        """BM25, with each section as one document."""
-        slots = np.zeros(len(self._layout), np.int32)
-        slots[sections] = np.arange(1, len(sections) + 1)
-        scores = np.zeros(len(sections), np.float32)
-        for holders, weight in self.weighted:
-            counts = np.bincount(slots[self._layout.section[holders]], minlength=len(scores) + 1)
-            scores += weight * counts[1:] / (counts[1:] + 1.2)
+        scores: Floats = self._weights @ (self.held(around) * fade).max(axis=1)
         return scores
+
+    def coverage(self, around: Places) -> Floats:
+        """The share of the query that a column holds. Words that no note has count against it."""
+        shares: Floats = self._shares @ self.held(around).any(axis=1)
+        return shares
 
     def identifiers(self, pks: Places) -> Floats:
         matched = np.zeros(len(pks), np.float32)
         for holders, weight in self.exact:
-            matched += weight * self._mask(holders)[pks]
+            matched += weight * np.isin(pks, holders)
         return matched
 
-    def spoke(self, pks: Places) -> Mask:
-        return self._mask(self.speeches)[pks]
+    def name_the_date(self, pks: Places) -> Mask:
+        return np.isin(pks, self.dated)
 
-    def _sum(self, weights: list[float], around: Places, fade: Floats) -> Floats:
-        scores = np.zeros(around.shape[1], np.float32)
-        for held, weight in zip(self._held, weights, strict=True):
-            scores += weight * (held[around] * fade).max(axis=0)
-        return scores
+    def spoke(self, pks: Places) -> Mask:
+        return self._spoken[pks]
+
+    @cached_property
+    def _spoken(self) -> Mask:
+        spoken = np.zeros(len(self._visible), bool)
+        spoken[self.speeches] = True
+        return spoken
+
+    def _holding_all(self, terms: Sequence[str]) -> Places:
+        groups = [self._catalog.holding(term, self._visible) for term in terms]
+        common = min(groups, key=len, default=np.zeros(0, np.intp))
+        for group in groups:
+            common = common[np.isin(common, group)]
+        return common
 
     def _rarity(self, holders: int) -> float:
         """BM25's inverse document frequency, as if a tiny store had some more passages."""
-        return math.log(1 + (self.total + 10 - holders + 0.5) / (max(holders, 1) + 0.5))
-
-    def _mask(self, pks: Places) -> Mask:
-        mask = np.zeros(len(self._layout), bool)
-        mask[pks] = True
-        return mask
-
-
-def _common(groups: list[Places]) -> Places:
-    common = min(groups, key=len)
-    for group in groups:
-        common = common[np.isin(common, group)]
-    return common
+        return math.log(1 + (self._total + 10 - holders + 0.5) / (max(holders, 1) + 0.5))

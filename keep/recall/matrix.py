@@ -30,12 +30,12 @@ class Matrix:
         return self.row_of.take(pks, mode="clip")
 
     def cosines(self, query: Bytes, rows: Ints | None = None) -> Floats:
-        """Of some rows, or of all."""
+        """Of one vector or several, with some rows or with all."""
         chosen = self.rows if rows is None else self.rows.take(rows, axis=0)
         if not len(chosen):
             return np.zeros(0, np.float32)
-        distances = simsimd.cdist(query[None], chosen, "cosine", out_dtype="float32")
-        return 1 - np.asarray(distances, dtype=np.float32).ravel()
+        distances = simsimd.cdist(np.atleast_2d(query), chosen, "cosine", out_dtype="float32")
+        return 1 - np.asarray(distances, dtype=np.float32).reshape(*query.shape[:-1], -1)
 
     def units(self, rows: Ints) -> Floats:
         return unit(self.rows.take(rows, axis=0))

@@ -8,6 +8,7 @@ from keep.recall.matrix import Matrix
 
 SAMPLE = 200
 COMMONPLACE = 0.5
+SCAN_SHARE = 0.2  # to pick out more of the rows than this costs as much as to scan them all
 
 
 class Meaning:
@@ -22,24 +23,41 @@ class Meaning:
     ) -> None:
         self.matrix, self._layout, self._visible = matrix, layout, visible
         sample = self.rows(usual[:: len(usual) // SAMPLE + 1])
-        mean = matrix.units(sample).sum(axis=0) / max(1, np.count_nonzero(sample))
+        mean = matrix.units(sample).sum(axis=0) / max(1, int(np.count_nonzero(sample)))
+        self.query = query
         self.pointed: Floats = query - COMMONPLACE * mean
-        self._plain = quantised(query)
-        self._pointed = quantised(self.pointed)
-        self._length = float(np.linalg.norm(self.pointed))
         self._ordinary = float(mean @ self.pointed)
+        self._scanned: Floats | None = None
 
     def rows(self, pks: Places) -> Ints:
         return self.matrix.find(self._layout.vector[pks]) * self._visible[pks]
 
-    def lift(self, rows: Ints | None = None) -> Floats:
-        """How much closer than an ordinary passage, for some rows or all. 0 with no vector."""
-        products = self.matrix.cosines(self._pointed, rows) * self._length
-        lift = (products - self._ordinary) / self.matrix.span
-        lift[0 if rows is None else rows == 0] = 0
+    def lift(self, pks: Places) -> Floats:
+        """How much closer each is than an ordinary passage. 0 with no vector."""
+        rows = self.rows(pks)
+        if self._scanned is None and rows.size > SCAN_SHARE * len(self.matrix.rows):
+            self._scanned = self.matrix.cosines(quantised(self.pointed))
+        if self._scanned is None:
+            distinct, position = np.unique(rows, return_inverse=True)
+            cosines = self.matrix.cosines(quantised(self.pointed), distinct)[position]
+        else:
+            cosines = self._scanned.take(rows)
+        products = cosines * float(np.linalg.norm(self.pointed))
+        lift: Floats = (products - self._ordinary) / self.matrix.span * (rows > 0)
         return lift
 
     def closeness(self, pks: Places) -> Floats:
         """The raw likeness, which the rest of the store does not move."""
         rows = self.rows(pks)
-        return self.matrix.closeness(self.matrix.cosines(self._plain, rows)) * (rows > 0)
+        cosines = self.matrix.cosines(quantised(self.query), rows)
+        closeness: Floats = self.matrix.closeness(cosines) * (rows > 0)
+        return closeness
+
+    def likeness(self, some: Places, others: Places) -> Floats:
+        """A row for each of `some`: 0 is unrelated, and 1 the same."""
+        rows, columns, unrelated = self.rows(some), self.rows(others), self.matrix.space.unrelated
+        cosines = self.matrix.cosines(self.matrix.rows[rows], columns) * np.outer(
+            rows > 0, columns > 0
+        )
+        likeness: Floats = (cosines - unrelated) / (1 - unrelated)
+        return likeness

@@ -43,6 +43,8 @@ class Period:
     until: date
     yearly: bool = False
     """No year was named, so the same days of earlier years may be meant."""
+    spelled: str = ""
+    """A calendar date as the query wrote it. A note of any day may speak of that date."""
 
 
 def period_in(text: str, today: date) -> tuple[Period | None, str]:
@@ -93,13 +95,13 @@ def _calendar(found: re.Match[str], today: date) -> Period:
     parts = found.groupdict()
     year = int(parts.get("year") or today.year - bool(parts.get("past")))
     if not (name := parts.get("month")):
-        return _back(date(year, 1, 1), "year", 0)
+        return Period(date(year, 1, 1), date(year + 1, 1, 1), spelled=str(year))
     start = date(year, _NUMBERS.get(name) or month_number(name), int(parts.get("day") or 1))
     yearly = not parts.get("year") and not parts.get("past")
     if yearly and start > today:
         start = start.replace(year=year - 1)
     period = _back(start, "day" if parts.get("day") else "month", 0)
-    return Period(period.since, period.until, yearly)
+    return Period(period.since, period.until, yearly, found[0])
 
 
 def _ago(found: re.Match[str], today: date) -> Period:

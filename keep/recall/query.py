@@ -1,10 +1,11 @@
 """What is asked, and what keep reads in it. No part of a query is ever syntax."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
 
-from keep.ingest.terms import LINK, fold, is_unspaced, terms_of, tokens
+from keep.ingest.terms import LINK, fold, is_unspaced, terms, terms_of, tokens
 from keep.recall.periods import Period, period_in
 from keep.recall.words import FUNCTION_WORDS, SMALL_TALK
 
@@ -42,6 +43,7 @@ class Reading:
     identifiers: list[tuple[str, ...]]
     """For each path, address or code, the terms that a passage must hold to match it exactly."""
     period: Period | None
+    date_terms: list[str]
     asks_when: bool
     small_talk: bool
     today: date
@@ -66,10 +68,17 @@ def read(query: Query) -> Reading:
         terms=sorted(dict.fromkeys(wanted), key=len, reverse=True)[:MAX_TERMS],
         identifiers=[terms_of(word) for word in dict.fromkeys(words) if _is_identifier(word)][:8],
         period=period,
+        date_terms=_date_terms(period.spelled) if period else [],
         asks_when=bool(_ASKS_WHEN.search(rest)),
         small_talk=not substance and not (period and asks),
         today=today,
     )
+
+
+def without_words(text: str, unwanted: Collection[str]) -> str:
+    """`unwanted` holds terms."""
+    kept = (word for word in text.split(" ") if not any(term in unwanted for term in terms(word)))
+    return " ".join(kept) if unwanted else text
 
 
 def _bounded(text: str, limit: int = MAX_CHARS) -> str:
@@ -81,6 +90,12 @@ def _bounded(text: str, limit: int = MAX_CHARS) -> str:
 def _subject(words: list[str]) -> list[str]:
     found = (term for word in words for term in terms_of(word))
     return [term for term in found if term not in FUNCTION_WORDS and not _is_kana(term)]
+
+
+def _date_terms(spelled: str) -> list[str]:
+    bare = re.sub(r"(?<=\d)(?:st|nd|rd|th)|\b(?:during|last|early|late|mid)\b", "", spelled)
+    # "May" is too often a verb to stand for the month, and a number alone says nothing.
+    return [] if re.search(r"\bmay\b", bare) else _subject(tokens(bare))
 
 
 def _is_kana(term: str) -> bool:

@@ -1,6 +1,7 @@
 """The one search, behind `find`, the block, the agent's tools and duplicate detection."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,13 +12,14 @@ from keep.model import Filter, Note, Scope
 from keep.providers.models import Models
 from keep.recall import embedding
 from keep.recall.catalog import Catalog, Floats
+from keep.recall.chroma import Chroma
 from keep.recall.keywords import Keywords
 from keep.recall.matrix import Matrices, Matrix, unit
 from keep.recall.meaning import Meaning
-from keep.recall.query import Query, read
+from keep.recall.query import Query, read, without_words
 from keep.recall.ranking import Ranking
 from keep.recall.signals import Signals
-from keep.store import notes, vectors
+from keep.store import jobs, notes, vectors
 from keep.store.database import Database
 
 __all__ = ["Query", "Ranker", "Ranking"]
@@ -27,13 +29,14 @@ class Ranker:
     """Safe to share between threads."""
 
     def __init__(self, db: Database, settings: Settings, models: Models) -> None:
-        self._db, self._settings, self._models = db, settings, models
+        self._db, self._models = db, models
+        self.chroma = Chroma(db, settings)
         self._catalog = Catalog(db)
         self._matrices = Matrices(db)
 
     def rank(self, scope: Scope, query: Query, where: Filter = Filter()) -> Ranking:
         reading = read(query)
-        nothing = Ranking(self._db, self._catalog, scope, None)
+        nothing = Ranking(self._db, self._catalog, scope)
         if not reading.text or (query.gated and reading.small_talk):
             return nothing
         layout = self._catalog.layout()
@@ -41,17 +44,23 @@ class Ranker:
         if not visible.any():
             return nothing
         meaning, warning, in_scene = None, None, None
-        keywords = Keywords(self._catalog, layout, visible, reading)
+        keywords = Keywords(self._catalog, visible, reading)
         try:
-            matrix, vector = self._embedded(reading.text, query.deadline)
-            usual = keywords.speeches if len(keywords.speeches) > 50 else np.flatnonzero(visible)
+            matrix, vector = self._embedded(reading.text, keywords.speakers, query.deadline)
+            usual = keywords.speeches if keywords.speakers else np.flatnonzero(visible)
             meaning = Meaning(matrix, layout, visible, vector, usual)
         except Unavailable as error:
             warning = f"Keywords only: {error}"
         if query.scene and query.scene != "general":
             in_scene = self._catalog.visible(layout, scope, Filter(tags={"scene": [query.scene]}))
         signals = Signals(layout, visible, reading, keywords, meaning, in_scene)
-        return Ranking(self._db, self._catalog, scope, signals, query.gated, warning)
+        return replace(
+            nothing,
+            signals=signals,
+            nearest=self.chroma.nearest,
+            gated=query.gated,
+            warning=warning,
+        )
 
     def similar(
         self, scope: Scope, text: str, where: Filter, limit: int
@@ -77,7 +86,10 @@ class Ranker:
     def embed_backlog(self) -> bool:
         """The `embed` job. True while there is more to do."""
         vectors.sweep(self._db)
-        return embedding.embed_some(self._db, self._models.embedder)
+        more = embedding.embed_some(self._db, self._models.embedder)
+        if not more and self.chroma.wanted():
+            jobs.enqueue(self._db, "chroma")
+        return more
 
     def backlog(self) -> tuple[int, int]:
         """How many passages have no vector yet, and how many there are."""
@@ -89,15 +101,21 @@ class Ranker:
 
     def drop_index(self) -> None:
         """Discard the approximate index. It is rebuilt from the store."""
+        self.chroma.drop()
+        jobs.enqueue(self._db, "embed")
 
     def close(self) -> None:
-        pass
+        self.chroma.close()
 
-    def _embedded(self, text: str, deadline: float | None) -> tuple[Matrix, Floats]:
+    def _embedded(
+        self, text: str, speakers: set[str], deadline: float | None
+    ) -> tuple[Matrix, Floats]:
         embedder = self._models.embedder
         if deadline is not None and time.monotonic() > deadline:
             raise Unavailable("there was no time left for the model. See `keep doctor`.")
-        vector = embedder.embed([text], query=True)[0]
+        # A name takes up much of a short query's vector, so the subject is also embedded alone.
+        texts = dict.fromkeys([text, without_words(text, speakers) or text])
+        vector = unit(embedder.embed(list(texts), query=True).sum(axis=0))
         if (matrix := self._matrices.current(embedder.name)) is None:
             raise Unavailable("the notes are not embedded yet. Run `keep pending --wait`.")
         return matrix, vector

@@ -1,36 +1,36 @@
 """One query's scores, which can be sliced in several ways."""
 
-from collections.abc import Collection, Iterator
-from functools import cached_property
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 
 import numpy as np
 
 from keep.model import Filter, Hit, Scope
-from keep.recall import excerpts, gate
-from keep.recall.catalog import Catalog, Floats, Mask, Places
+from keep.recall import excerpts, gate, repeats
+from keep.recall.catalog import Catalog, Floats, Ints, Mask, Places
 from keep.recall.excerpts import Scored
 from keep.recall.signals import WEIGHTS, Signals
 from keep.store import notes, passages
 from keep.store.database import Database
 
-CANDIDATES = 150
-PASSAGES_PER_HIT = 4
+SEEDS = 120
+PASSAGES_PER_HIT = 3
+SHORT_PASSAGE = 14  # tokens
+
+Nearest = Callable[[Floats, int], Ints | None]
+"""The pks of the vectors closest to one, or None where all must be scanned."""
 
 
+@dataclass(frozen=True)
 class Ranking:
-    def __init__(
-        self,
-        db: Database,
-        catalog: Catalog,
-        scope: Scope,
-        signals: Signals | None,
-        gated: bool = False,
-        warning: str | None = None,
-    ) -> None:
-        self._db, self._catalog, self._scope = db, catalog, scope
-        self._signals, self._gated = signals, gated
-        self.warning = warning
-        """Why only keywords were used, if so."""
+    db: Database
+    catalog: Catalog
+    scope: Scope
+    signals: Signals | None = None
+    nearest: Nearest = lambda vector, count: None
+    gated: bool = False
+    warning: str | None = None
+    """Why only keywords were used, if so."""
 
     def hits(
         self,
@@ -47,63 +47,69 @@ class Ranking:
         as much as fits in that many, labels included. `ungated` is for a caller that judges
         relevance by itself.
         """
-        if (signals := self._signals) is None or limit < 1:
+        if (signals := self.signals) is None or limit < 1:
             return []
         layout, among = signals.layout, signals.visible
         if where:
-            among = among & self._catalog.visible(layout, self._scope, where)
-        known = np.array(passages.of_ids(self._db, self._scope, without) if without else [], int)
+            among = among & self.catalog.visible(layout, self.scope, where)
+        known = np.array(passages.of_ids(self.db, self.scope, without) if without else [], int)
         if len(known := known[known < len(layout)]):
             among = among.copy()
             among[known] = False
         if not among.any():
             return []
-        pks = self._candidates(signals, among, max(CANDIDATES, 2 * limit))
+        count = max(limit * PASSAGES_PER_HIT + 20, (tokens or 0) // SHORT_PASSAGE)
+        pks = self._candidates(signals, among, max(SEEDS, count), limit)
         pks = pks[~np.isin(layout.wording[pks], layout.wording[known])]
-        ranked = self._ranked(signals, pks, limit * PASSAGES_PER_HIT + 20, ungated)
+        ranked = self._ranked(signals, pks, count, self.gated and not ungated)
         chosen = (
             excerpts.packed(ranked, limit, tokens) if tokens else excerpts.adjacent(ranked, limit)
         )
-        tags = notes.tags_of(self._db, self._scope, {found[0].passage.note for found in chosen})
+        tags = notes.tags_of(self.db, self.scope, {s.passage.note for e in chosen for s in e})
         return [excerpts.as_hit(found, tags) for found in chosen]
 
-    def _candidates(self, signals: Signals, among: Mask, count: int) -> Places:
-        """The best by a rough score, with their neighbours."""
-        places = np.flatnonzero(among)
-        if len(places) <= count * 3:
+    def _candidates(self, signals: Signals, among: Mask, count: int, limit: int) -> Places:
+        """The best by a quick score, with their neighbours."""
+        layout, places = signals.layout, np.flatnonzero(among)
+        if len(places) <= count * 4:
             return places
-        rough = (signals.rough + self._nearness)[places]
-        seeds = places[_top(rough, count)]
-        pks = np.unique(signals.layout.around(seeds, 1))
+        places = self._shortlist(signals, places, count * 4)
+        estimates = signals.estimate(places)
+        seeds = places[repeats.varied(layout, places, estimates, count, limit)]
+        # The best of them reach further, since an answer may come some messages later.
+        reached = layout.around(seeds, 1), layout.around(seeds[: count // 8], 6)
+        pks = np.unique(np.concatenate(reached, axis=None))
         return pks[among[pks]]
 
-    @cached_property
-    def _nearness(self) -> Floats:
-        assert self._signals
-        layout, meaning = self._signals.layout, self._signals.meaning
-        if meaning is None:
-            return np.zeros(len(layout), np.float32)
-        weight = WEIGHTS["meaning"] + WEIGHTS["meaning nearby"]
-        return weight * meaning.lift().take(meaning.matrix.find(layout.vector))
+    def _shortlist(self, signals: Signals, places: Places, count: int) -> Places:
+        """The approximate index knows no filters, so it serves only those that leave most in."""
+        meaning = signals.meaning
+        if meaning is None or len(places) * 2 < len(meaning.matrix.rows):
+            return places
+        if (near := self.nearest(meaning.pointed, count)) is None:
+            return places
+        listed = np.zeros(len(meaning.matrix.row_of), bool)
+        listed[near[near < len(listed) - 1]] = True
+        chosen = listed.take(signals.layout.vector[places], mode="clip")
+        chosen[repeats.best(signals.by_words[places], count * 8)] = True
+        return places[chosen]
 
-    def _ranked(self, signals: Signals, pks: Places, count: int, ungated: bool) -> Iterator[Scored]:
+    def _ranked(self, signals: Signals, pks: Places, count: int, gated: bool) -> list[Scored]:
         measured = signals.measure(pks)
         weighted = np.array([WEIGHTS[name] * values for name, values in measured.items()])
         scores = weighted.sum(axis=0)
         order = np.lexsort((-pks, -scores))
-        if self._gated and not ungated:
-            order = order[gate.relevant(signals, pks, measured)[order]]
+        if gated:
+            order = order[gate.relevant(signals, pks, measured, scores)[order]]
         elif signals.meaning is None:
-            order = order[signals.rough[pks[order]] > 0]
+            order = order[signals.by_words[pks[order]] > 0]
         firsts = np.unique(signals.layout.wording[pks[order]], return_index=True)[1]
         order = order[np.sort(firsts)][:count]
-        shown = passages.shown(self._db, self._scope, pks[order].tolist())
-        for place in order:
-            if found := shown.get(pks[place]):
-                parts = zip(measured, weighted[:, place].tolist(), strict=True)
-                why = {name: round(value, 3) for name, value in parts if value}
-                yield Scored(found, float(scores[place]), why)
-
-
-def _top(scores: Floats, count: int) -> Places:
-    return np.argpartition(-scores, count)[:count]
+        shown = passages.shown(self.db, self.scope, pks[order].tolist())
+        parts = weighted[:, order].T.astype(float).round(3).tolist()
+        ranked = [
+            Scored(shown[pk], {name: x for name, x in zip(measured, row, strict=True) if x})
+            for pk, row in zip(pks[order].tolist(), parts, strict=True)
+            if pk in shown
+        ]
+        return repeats.settled(signals, ranked)

@@ -13,31 +13,32 @@ from keep.store.passages import Trait
 # Roughly the log of the odds that each adds. docs/recall.md says what they mean.
 WEIGHTS = {
     "words": 0.3,
-    "words nearby": 2.2,
-    "words in section": 0.3,
+    "words nearby": 3.2,
     "identifier": 10.0,
-    "meaning": 0.9,
-    "meaning nearby": 2.5,
-    "meaning in section": 2.5,
-    "speaker": 1.5,
-    "about the speaker": 0.6,
-    "period": 4.4,
-    "tells when": 1.4,
-    "specific": 0.6,
-    "length": 0.3,
-    "opening": 0.3,
-    "question": -0.6,
-    "voice": 0.1,
+    "meaning": 1.5,
+    "meaning nearby": 2.0,
+    "meaning in section": 2.8,
+    "answers": 0.6,
+    "speaker": 1.7,
+    "about the speaker": 0.7,
+    "period": 5.0,
+    "tells when": 1.9,
+    "specific": 0.7,
+    "length": 0.4,
+    "question": -0.3,
+    "voice": 0.3,
     "scene": 0.2,
     "recency": 0.1,
 }
 
 # "Nearby" is counted in tokens, so it spans a few long messages or many short ones.
-REACH = 6
-WORDS_FADE = 150
-MEANING_FADE = 60
+REACH = 12
+WORDS_FADE = 180
+MEANING_FADE = 80
 AHEAD = 0.75  # what comes after a passage says less about it than what came before
+IN_PROSE = 0.6  # the bullets of a list say less about each other than the messages of a chat
 AFTERMATH_DAYS = 7  # people write of a thing for some days after it
+BEST_TOKENS = 40  # a shorter passage says less, and a longer one takes the room of others
 
 
 class Signals:
@@ -58,37 +59,37 @@ class Signals:
     def measure(self, pks: Places) -> dict[str, Floats]:
         """Each signal, before its weight."""
         layout, keywords = self.layout, self.keywords
+        traits, day = layout.traits[pks], layout.day[pks]
         around = layout.around(pks, REACH)
-        present = self.visible[around]
         sizes = layout.tokens[around].astype(np.float32)
         middles = np.cumsum(sizes, axis=0) - sizes / 2
         distance = np.abs(middles - middles[REACH])
-        share = present * np.array([1] * (REACH + 1) + [AHEAD] * REACH, np.float32)[:, None]
-        sections, section_of = np.unique(layout.section[pks], return_inverse=True)
-        traits, day = layout.traits[pks], layout.day[pks]
-        spoke = keywords.spoke(pks)
+        share = self.visible[around] * np.where(traits & Trait.SPOKEN, 1, np.float32(IN_PROSE))
+        share[REACH], share[REACH + 1 :] = 1, share[REACH + 1 :] * AHEAD
+        before = around[REACH - 1]
+        follows_question = self.visible[before] & _has(layout.traits[before], Trait.ASKS)
+        spoke, tells_time = keywords.spoke(pks), _has(traits, Trait.TELLS_TIME)
 
         measured = {
-            "words": keywords.score(pks[None], np.ones((1, 1), np.float32)),
-            "words nearby": keywords.score(around, share * np.exp(-distance / WORDS_FADE)),
-            "words in section": keywords.in_sections(sections)[section_of],
+            "words": keywords.score(pks),
+            "words nearby": keywords.nearby(around, share * np.exp(-distance / WORDS_FADE)),
             "identifier": keywords.identifiers(pks),
+            "answers": follows_question * keywords.score(before),
             "speaker": spoke,
-            "about the speaker": spoke & (traits & Trait.FIRST_PERSON > 0),
-            "period": self.in_period(day),
-            "tells when": (traits & Trait.TELLS_TIME > 0) & self.reading.asks_when,
-            "specific": traits & Trait.SPECIFIC > 0,
-            "length": np.log(np.minimum(sizes[REACH], 40) / 40),
-            "opening": layout.previous[pks] == 0,
-            "question": traits & Trait.ASKS > 0,
-            "voice": (traits & Trait.BY_OWNER > 0) * 1.0 - (traits & Trait.BY_ASSISTANT > 0),
+            "about the speaker": spoke & _has(traits, Trait.FIRST_PERSON),
+            "period": np.maximum(self.in_period(day), keywords.name_the_date(pks)),
+            "tells when": tells_time & self.reading.asks_when,
+            "specific": _has(traits, Trait.SPECIFIC) + 0.4 * tells_time,
+            "length": -np.abs(np.log(sizes[REACH] / BEST_TOKENS)),
+            "question": _has(traits, Trait.ASKS),
+            "voice": _has(traits, Trait.BY_OWNER) * 1.0 - _has(traits, Trait.BY_ASSISTANT),
             "recency": 30 / (30 + np.abs(self.reading.today.toordinal() - day)),
         }
         if self._in_scene is not None:
             measured["scene"] = self._in_scene[pks]
         if self.meaning:
-            rows, row_of = np.unique(self.meaning.rows(around), return_inverse=True)
-            lift = self.meaning.lift(rows)[row_of].reshape(around.shape)
+            lift = self.meaning.lift(around)
+            sections, section_of = np.unique(layout.section[pks], return_inverse=True)
             best = np.full(len(sections), -np.inf, np.float32)
             np.maximum.at(best, section_of, lift[REACH])
             measured["meaning"] = lift[REACH]
@@ -96,11 +97,17 @@ class Signals:
                 lift, share * np.exp(-distance / MEANING_FADE) * np.sqrt(sizes)
             )
             measured["meaning in section"] = best[section_of]
+            measured["answers"] += follows_question * lift[REACH - 1] / 2
         return {name: np.asarray(values, np.float32) for name, values in measured.items()}
 
+    def estimate(self, pks: Places) -> Floats:
+        """A quick score, by which candidates are picked."""
+        weight = WEIGHTS["meaning"] + WEIGHTS["meaning nearby"] + WEIGHTS["meaning in section"] / 2
+        return self.by_words[pks] + (weight * self.meaning.lift(pks) if self.meaning else 0)
+
     @cached_property
-    def rough(self) -> Floats:
-        """A quick score of every passage, without its meaning, by which candidates are picked."""
+    def by_words(self) -> Floats:
+        """The part of the quick score that needs no vectors, for every passage."""
         keywords, scores = self.keywords, np.zeros(len(self.layout), np.float32)
         for holders, weight in keywords.weighted:
             scores[holders] += WEIGHTS["words nearby"] * weight
@@ -108,7 +115,9 @@ class Signals:
         for holders, weight in keywords.exact:
             scores[holders] += WEIGHTS["identifier"] * weight
         if self.reading.period:
-            scores += WEIGHTS["period"] * self.in_period(self.layout.day)
+            in_period = self.in_period(self.layout.day)
+            in_period[keywords.dated] = 1
+            scores += WEIGHTS["period"] * in_period
         return scores
 
     def in_period(self, days: Places) -> Floats:
@@ -122,7 +131,12 @@ class Signals:
         offsets = offsets + np.rint(years_back * 365.25)
         after = 0.4 * np.exp(-np.maximum(offsets - length, 0) / AFTERMATH_DAYS)
         by_day = np.where(offsets < length, offsets >= 0, after) * np.where(years_back, 0.8, 1)
-        return by_day.astype(np.float32).take(days - first, mode="clip")
+        within: Floats = by_day.astype(np.float32).take(days - first, mode="clip")
+        return within
+
+
+def _has(traits: Places, trait: Trait) -> Mask:
+    return traits & trait.value > 0
 
 
 def _blend(lift: Floats, weights: Floats) -> Floats:

@@ -11,8 +11,6 @@ from keep.model import Filter, Kind, Note, Scope
 from keep.store import notes, vectors
 from keep.store.database import Database
 
-NUMBERS = ("pk", "note", "previous", "section", "vector", "day", "tokens", "traits", "wording")
-
 
 class Trait(IntFlag):
     ASKS = 1
@@ -24,6 +22,8 @@ class Trait(IntFlag):
     """It holds a name or a number."""
     REVISES = 64
     """It says that something has changed."""
+    SPOKEN = 128
+    """It is a message, or a line of a transcript."""
 
 
 class Passage(NamedTuple):
@@ -38,12 +38,17 @@ class Passage(NamedTuple):
     tokens: int
     traits: int
     wording: int
+    pattern: int
     first_line: int
     last_line: int
     heading: str
     speaker: str
     text: str
     terms: str
+
+
+NUMBERS = Passage._fields[: Passage._fields.index("first_line")]
+"""The columns that ranking keeps in memory."""
 
 
 class Shown(NamedTuple):
@@ -142,7 +147,7 @@ def holding(db: Database, term: str, after: int) -> str:
 
 
 def shown(db: Database, scope: Scope, pks: Sequence[int]) -> dict[int, Shown]:
-    sql, params = notes.matching(scope)
+    sql, params = notes.matching(scope, Filter(dotted=True))
     rows = db.all(
         "SELECT n.id, n.kind, p.* FROM json_each(?) j CROSS JOIN passages p ON p.pk = j.value"
         f" CROSS JOIN notes n ON n.pk = p.note WHERE {sql}",

@@ -1,6 +1,7 @@
 """Vectors, keyed by a hash of their text. All are of one model, and a new model empties them."""
 
 import hashlib
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -67,6 +68,25 @@ def since(db: Database, serial: int) -> Iterator[tuple[Sequence[int], bytes]]:
     while batch := rows.fetchmany(512):
         pks, embeddings = zip(*batch, strict=True)
         yield pks, b"".join(embeddings)
+
+
+def pks_since(db: Database, serial: int, limit: int) -> list[int]:
+    rows = db.all("SELECT pk FROM vectors WHERE serial > ? LIMIT ?", (serial, limit))
+    return [row[0] for row in rows]
+
+
+def batch_since(db: Database, serial: int, limit: int) -> list[tuple[int, int, bytes]]:
+    """The serial, pk and embedding of the next vectors to have been stored."""
+    sql = "SELECT serial, pk, embedding FROM vectors WHERE serial > ? ORDER BY serial LIMIT ?"
+    return [tuple(row) for row in db.all(sql, (serial, limit))]
+
+
+def identity(db: Database) -> str:
+    """Tells this store's vectors from another's on a shared server."""
+    with db.write():
+        if not state.get(db, "vector_identity"):
+            state.put(db, "vector_identity", os.urandom(8).hex())
+        return str(state.get(db, "vector_identity"))
 
 
 def sweep(db: Database) -> None:

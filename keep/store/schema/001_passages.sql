@@ -23,6 +23,7 @@ CREATE TABLE passages (
     tokens INTEGER NOT NULL,
     traits INTEGER NOT NULL,
     wording INTEGER NOT NULL,  -- a hash that repeats share
+    pattern INTEGER NOT NULL,  -- and one that lines share which differ only in their numbers
     first_line INTEGER NOT NULL,
     last_line INTEGER NOT NULL,
     heading TEXT NOT NULL,
@@ -32,7 +33,7 @@ CREATE TABLE passages (
 );
 -- Holds every column that ranking keeps in memory, so that a cold start reads no text.
 CREATE INDEX passages_by_note
-    ON passages (note, previous, section, vector, day, tokens, traits, wording);
+    ON passages (note, previous, section, vector, day, tokens, traits, wording, pattern);
 CREATE INDEX passages_by_vector ON passages (vector);
 
 -- Says which passages hold a term. Scoring is keep's own, so no positions are stored.
