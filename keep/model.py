@@ -46,7 +46,7 @@ class Kind(StrEnum):
 
 
 SOURCE_KINDS = frozenset({Kind.NOTE, Kind.FILE, Kind.INTENTIONS, Kind.MESSAGE})
-SEARCHED = frozenset(Kind) - {Kind.PART, Kind.COMMITMENT, Kind.INSIGHT}
+SEARCHED = frozenset(Kind) - {Kind.PART, Kind.COMMITMENT, Kind.INSIGHT, Kind.CONCLUSION}
 """What a search covers unless it names a tag. The others repeat their source's words."""
 
 

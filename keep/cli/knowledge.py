@@ -14,9 +14,9 @@ from keep.cli.options import Ids, Since
 from keep.days import parse_day
 from keep.errors import BadInput, Unavailable
 from keep.ingest.tags import from_pairs
-from keep.knowledge.agenda import origin
 from keep.knowledge.analysis import UNASKED
-from keep.knowledge.commitments import Commitment
+from keep.knowledge.course import Commitment
+from keep.knowledge.derived import label_of, origin
 from keep.model import SOURCE_KINDS, Note, Peer
 from keep.store import jobs, links
 from keep.text import shorten
@@ -168,15 +168,14 @@ def _show(call: Call, shown: list[Shown]) -> None:
         call.show([data for data, _ in shown], "\n".join(text for _, text in shown))
 
 
-def _cited(call: Call, note: Note) -> tuple[dict[str, Any], str]:
-    """A note's JSON with its evidence, and the latest place that it comes from."""
+def _cited(call: Call, note: Note) -> dict[str, Any]:
     cited = links.evidence(call.engine.db, call.scope, note)
-    data = views.note_data(note) | {"evidence": [{"id": e.id, "lines": e.lines} for e in cited]}
-    return data, origin(call.engine.db, call.scope, note)
+    return views.note_data(note) | {"evidence": [{"id": e.id, "lines": e.lines} for e in cited]}
 
 
 def _commitment(call: Call, item: Commitment) -> Shown:
-    (data, source), today = _cited(call, item.note), date.today()
+    data, today = _cited(call, item.note), date.today()
+    source = origin(call.engine.db, call.scope, item.note)
     stale = item.is_open and item.is_stale(today)
     status = "stale" if stale else item.status if item.status != "open" else ""
     remarks = ", ".join(filter(None, [status, item.timing(today), source]))
@@ -186,7 +185,7 @@ def _commitment(call: Call, item: Commitment) -> Shown:
 
 
 def _finding(call: Call, note: Note) -> Shown:
-    data, _ = _cited(call, note)
+    data = _cited(call, note)
     if "@P{" not in note.id:
         return data, f"{note.id}  {note.tag('type') or note.kind}: {shorten(note.text, 100)}"
     title, _, summary = note.text.partition("\n")
@@ -198,11 +197,10 @@ def _finding(call: Call, note: Note) -> Shown:
 def _card(call: Call, peer: Peer) -> Shown:
     known = call.engine.people
     notes = (known.conclusions if call.full else known.card)(call.scope, peer.id)
-    cited = [(note, *_cited(call, note)) for note in notes]
     lines = [
-        f"  {shorten(note.text, 200)}  ({', '.join(filter(None, [note.id, str(note.date), source]))})"
-        for note, _, source in cited
+        f"  {shorten(note.text, 200)}  ({note.date}, {label_of(call.engine.db, call.scope, note)})"
+        for note in notes
     ]
     head = f'{peer.id} "{shorten(peer.name, 60)}"' if peer.name else peer.id
-    data = {"id": peer.id, "name": peer.name, "card": [data for _, data, _ in cited]}
+    data = {"id": peer.id, "name": peer.name, "card": [_cited(call, note) for note in notes]}
     return data, "\n".join([head, *(lines or ["  Nothing is known yet."])])

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 
 from keep import labels
-from keep.knowledge.commitments import FADES_AFTER, Commitment, is_commitment
-from keep.model import Filter, Item, Kind, Note, Scope, Turn
+from keep.knowledge.commitments import is_commitment
+from keep.knowledge.course import FADES_AFTER, Commitment
+from keep.knowledge.derived import origin
+from keep.model import Filter, Item, Kind, Scope, Turn
 from keep.recall.ranker import Ranking
-from keep.store import knowledge, links, notes
+from keep.store import knowledge, notes
 from keep.store.database import Database
 from keep.text import shorten
 
@@ -15,6 +17,7 @@ DUE_WITHIN = timedelta(3)
 FRESH_FOR = timedelta(7)
 MOST = 5
 """Of each sort, so that a long list leaves room for the recalled passages."""
+MOST_TAGGED = 50
 MOST_RELEVANT = 3
 LONGEST = 200
 
@@ -26,8 +29,8 @@ def agenda(db: Database, turn: Turn, ranking: Ranking, limit: int) -> Iterator[I
     pks = [
         *knowledge.open_due(db, scope, today, today + DUE_WITHIN, MOST),
         *knowledge.open_due(db, scope, today - timedelta(1), today - FADES_AFTER, MOST),
-        *knowledge.open_since(db, scope, Kind.COMMITMENT, today - FRESH_FOR, MOST),
-        *knowledge.open_since(db, scope, Kind.NOTE, today - FADES_AFTER, MOST),
+        *knowledge.open_since(db, scope, today - FRESH_FOR, MOST),
+        *knowledge.open_tagged(db, scope, MOST_TAGGED),
     ]
     found = [*notes.by_pks(db, scope, pks).values()] if pks else []
     relevant = [hit.id for hit in ranking.hits(MOST_RELEVANT, _OPEN)]
@@ -56,12 +59,3 @@ def commitment_label(db: Database, scope: Scope, item: Commitment, today: date) 
     status = item.status if item.status != "open" else ""
     remarks = [status, item.timing(today), origin(db, scope, item.note)]
     return ", ".join(filter(None, [labels.short_id(item.note.id), *remarks]))
-
-
-def origin(db: Database, scope: Scope, note: Note) -> str:
-    """Where a derived note was last found, with who wrote that."""
-    cited = links.latest(db, scope, note)
-    source = cited and notes.get(db, scope, cited.id)
-    return (
-        labels.source(source.id, source.kind, source.tags, cited.lines) if cited and source else ""
-    )

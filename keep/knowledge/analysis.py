@@ -12,6 +12,7 @@ from keep.ingest.writer import Writer
 from keep.knowledge import likeness, statements, themes, voice
 from keep.knowledge.commitments import Commitments
 from keep.knowledge.derived import Derived, said_at
+from keep.knowledge.headings import names_tasks
 from keep.knowledge.people import People
 from keep.knowledge.statements import Statement
 from keep.knowledge.themes import Section, Theme
@@ -80,7 +81,7 @@ class Analysis:
             note = notes.own(self._db, scope, id)
             if note is None or note.state != State.LIVE:
                 return False
-            own = voice.is_first_hand(note) and voice.subject_of(note) != voice.AGENT
+            own = voice.is_first_hand(note) and not voice.describes_agent(note)
             lines = [*voice.own_lines(self._db, note)] if own else []
         covered = self._covered(note)
         found = themes.sections(self._db, self._models.embedder, note, covered)
@@ -233,6 +234,6 @@ def _part(note: Note, id: str, section: Section, theme: Theme, keys: Sequence[st
         Kind.PART,
         found_tags=theme.tags | inherited,
         date=date.fromordinal(section.passages[0].day),
-        data={"heading": section.heading},
+        data={"is_event": not (voice.is_reference(note) or names_tasks(section.heading))},
         evidence=(Evidence(note.id, section.lines),),
     )

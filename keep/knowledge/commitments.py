@@ -2,20 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
 
 from keep.errors import BadInput
-from keep.ingest.dates import date_in
 from keep.ingest.writer import Writer
 from keep.knowledge import cues, voice
+from keep.knowledge.course import OPEN, Commitment, Course
 from keep.knowledge.deadlines import due_in
 from keep.knowledge.derived import Derived
 from keep.knowledge.mentions import Mention, key_of, mentions
 from keep.model import (
     SOURCE_KINDS,
-    Draft,
     Evidence,
     Filter,
     Kind,
@@ -29,62 +28,8 @@ from keep.store import knowledge, links, notes
 from keep.store.database import Database
 
 ACTS = ("commitment", "request", "offer")
-OPEN = ("open", "blocked")
 ID_DIGITS = 5
-RECURS_AFTER = timedelta(14)
-"""A closed task that is written down again after this long a silence is a new one."""
-FADES_AFTER = timedelta(14)
-
 FOUND = Filter(frozenset({Kind.COMMITMENT}))
-
-
-@dataclass(frozen=True)
-class Commitment:
-    """One that keep found, or a note that the user tagged as one."""
-
-    note: Note
-    status: str
-    due: date | None
-
-    @classmethod
-    def of(cls, note: Note) -> "Commitment":
-        if tagged := note.tag("due"):
-            due = date_in(tagged) or due_in(f"by {tagged.lower()}", note.date)[0]
-        else:
-            due = (
-                due_in(note.text[:500].lower(), note.date)[0] if note.kind in SOURCE_KINDS else None
-            )
-        return cls(note, (note.tag("status") or "open").lower(), due)
-
-    @property
-    def is_open(self) -> bool:
-        return self.status in OPEN
-
-    @property
-    def made(self) -> date:
-        return date_in(self.note.data.get("first", "")) or self.note.date
-
-    @property
-    def closed(self) -> date:
-        """For one that is not open: the day of its tick, or else that of its tag."""
-        tick = "" if "status" in self.note.user_tags else self.note.data.get("closed") or ""
-        return date_in(tick) or date.fromtimestamp(self.note.updated_at)
-
-    @property
-    def task(self) -> str:
-        """Its words without its due day."""
-        return due_in(self.note.text[:500].lower(), self.made)[1]
-
-    def is_stale(self, today: date) -> bool:
-        """Neither written down again nor due for a long while."""
-        return max(self.note.date, self.due or date.min) < today - FADES_AFTER
-
-    def timing(self, today: date) -> str:
-        if self.due is None:
-            return ""
-        if self.due == today and self.is_open:
-            return "due today"
-        return f"{'overdue since' if self.due < today and self.is_open else 'due'} {self.due}"
 
 
 def is_commitment(note: Note, scope: Scope) -> bool:
@@ -119,88 +64,79 @@ class Commitments:
         return self._writer.tag(note, {"status": [str(status)]})
 
     def suggest(self, source: Note, text: str, lines: Lines, day: date) -> None:
-        """Take a model's word that a sentence is a commitment, unless the rules speak against it."""
+        """Take a model's word that a sentence is a commitment, unless the rules gainsay it."""
         said, line = text.lower(), source.text.split("\n")[lines[0] - 1].lower()
-        if (
-            cues.NO_PROMISE(said)
-            or cues.DONE(line)
-            or not cues.AHEAD(said)
-            or not _terms(source)[0]
-        ):
+        if cues.NO_PROMISE(said) or cues.DONE(line) or not (cues.AHEAD(said) and _is_read(source)):
             return
-        mention = Mention(text, lines, day, due_in(said, day)[0], key_of(text, day), False, True)
+        mention = Mention(text, lines, day, due_in(said, day)[0], in_passing=True)
         with self._db.write():
-            id, known = self._find(source.scope, mention.key)
+            id, known = self._find(source.scope, key := key_of(text, day))
             taken = lines in knowledge.lines_cited(self._db, source, Kind.COMMITMENT)
-            if not taken and (known is None or known.data.get("retired")):
-                note = self._create(source, id, mention.key, [mention], known)
-                if note:
-                    self._writer.set_data(note, suggested=True)
+            is_new = not taken and (known is None or known.data.get("retired"))
+            if is_new and (note := self._create(source, id, key, [mention], known)):
+                self._writer.set_data(note, suggested=True)
 
     def notice(self, source: Note, old: Note | None) -> None:
         """A listener. Of a text that has only grown, it reads the end alone."""
         if source.kind not in SOURCE_KINDS or source.state != State.LIVE:
             return
-        same_terms = old is not None and (old.state, _terms(old)) == (source.state, _terms(source))
-        since = 1
-        if old and same_terms and source.text.startswith(old.text):
-            if source.text == old.text:
-                return
-            since = old.text.rstrip("\n").count("\n") + 1
-        lines = [*voice.own_lines(self._db, source, since)] if _terms(source)[0] else []
-        since = (
-            max((line.lines[0] for line in lines if line.lines[0] <= since), default=since)
-            if since > 1
-            else 1
-        )
+        grown = old and _terms(old) == _terms(source) and source.text.startswith(old.text)
+        if old and grown and source.text == old.text:
+            return
+        since = old.text.rstrip("\n").count("\n") + 1 if old and grown else 1
+        lines = [*voice.own_lines(self._db, source, since)] if _is_read(source) else []
+        since = min([since, *(line.lines[0] for line in lines if line.lines[1] >= since)])
         role = source.tag("role") if source.kind == Kind.MESSAGE else None
-        found = [*mentions(lines, since, role)]
-        if _terms(source)[1]:
+        found = [*mentions((line for line in lines if line.lines[0] >= since), role)]
+        if _is_closed(source):
             found = [replace(mention, done=True) for mention in found]
         if found or old:
             self._match(source, old.text if old else "", found, since)
 
     def _match(self, source: Note, before: str, found: Sequence[Mention], since: int) -> None:
+        """Make what cites the source, from a line on, agree with what those lines now say."""
         places = links.places(self._db, source, since) if before else {}
         cited = notes.by_pks(self._db, source.scope, places).values() if places else []
         known = {note.data["key"]: note for note in cited if note.kind == Kind.COMMITMENT}
         copies: dict[str, list[Mention]] = defaultdict(list)
         for mention in found:
-            copies[self._key(source.scope, mention)].append(mention)
+            copies[self._key(source.scope, mention, copies)].append(mention)
         old_lines, lines = set(before.split("\n")), source.text.split("\n")
         for key in {**copies, **known}:
-            id, note = (
-                (known[key].id, known[key]) if key in known else self._find(source.scope, key)
-            )
             said = copies[key]
-            if note and note.data.get("suggested") and not said:
-                continue  # the rules never saw it, so it moves with its line as an insight does
+            id, note = ("", known[key]) if key in known else self._find(source.scope, key)
             if note is None or (note.data.get("retired") and key not in known):
-                note = self._create(source, id, key, said, note)
+                self._create(source, id, key, said, note)
                 continue
+            if note.data.get("suggested") and not said:
+                continue  # the rules never saw it, so it moves with its line as an insight does
             had = places.get(note.pk) or (self._places(note, source) if since > 1 else [])
-            now = [lines for lines in had if lines[0] < since] + [m.lines for m in said]
+            now = [place for place in had if place[0] < since] + [m.lines for m in said]
             if now != had:
                 self._derived.recite(note, source, now)
             if said and note.state == State.LIVE:
                 grew = len(now) > len(had)
                 new = [m for m in said if grew or lines[m.lines[0] - 1] not in old_lines]
-                self._update(note, source, said, new, whole=len(now) == len(said))
+                unticked = len(now) == len(said) and not any(mention.done for mention in said)
+                self._update(note, source, said, new, unticked)
 
-    def _key(self, scope: Scope, mention: Mention) -> str:
+    def _key(self, scope: Scope, mention: Mention, seen: dict[str, list[Mention]]) -> str:
         """A tick often comes with a remark, as in "Email Dana (sent at noon)"."""
-        if mention.done and self._find(scope, mention.key)[1] is None:
-            task = re.split(r" [-—–→] |\s*[(（]|[,;，]", mention.text)[0]
-            if self._find(scope, key := key_of(task, mention.day))[1]:
-                return key
-        return mention.key
+        key = key_of(mention.text, mention.day)
+        if not mention.done:
+            return key
+        task = re.split(r" [-—–→] |\s*[(（]|[,;，]", mention.text)[0]
+        keys = (key, key_of(task, mention.day))
+        return next((key for key in keys if key in seen or self._find(scope, key)[1]), key)
 
     def _find(self, scope: Scope, key: str) -> tuple[str, Note | None]:
         """The commitment of this key and its id, or else the shortest id that is free for it."""
         digits = digest(f"{scope.audience} {key}")
         for length in range(ID_DIGITS, len(digits)):
             note = notes.get(self._db, Scope(scope.agent), id := f"c{digits[:length]}")
-            if note is None or (note.scope, note.data.get("key")) == (scope, key):
+            if note is None or note.scope.agent != scope.agent:
+                return id, None
+            if (note.scope, note.data.get("key")) == (scope, key):
                 break
         return id, note
 
@@ -211,117 +147,50 @@ class Commitments:
     def _create(
         self, source: Note, id: str, key: str, said: Sequence[Mention], retired: Note | None
     ) -> Note | None:
-        first = said[0]
-        course = _Course(first.text, first.day, first.day, first.due, None, first.in_passing)
-        if retired and not Commitment.of(retired).is_open:
-            course = _Course.of(retired)
-        course = course.after(said, _is_dated(source))
-        draft = replace(
-            course.draft(id, key, source),
-            evidence=tuple(Evidence(source.id, mention.lines) for mention in said),
-        )
-        return self._derived.put(source.scope, draft)
+        """One that was closed before its lines went stays closed when they come back."""
+        was_closed = retired and not Commitment.of(retired).is_open
+        before = Course.of(retired) if retired and was_closed else Course.begun_by(said[0])
+        course = before.after(said, source)
+        evidence = tuple(Evidence(source.id, mention.lines) for mention in said)
+        if retired:
+            self._overrule(retired, course)
+        return self._derived.put(source.scope, replace(course.draft(id, key), evidence=evidence))
 
     def _update(
-        self, note: Note, source: Note, said: Sequence[Mention], new: Sequence[Mention], whole: bool
+        self,
+        note: Note,
+        source: Note,
+        said: Sequence[Mention],
+        new: Sequence[Mention],
+        unticked: bool,
     ) -> None:
-        before = course = _Course.of(note)
-        ticked = [mention for mention in said if mention.done]
-        if whole and not ticked and note.data.get("ticked_in") == source.pk:
-            course = replace(course, closed=None) if "status" not in note.user_tags else course
-        if not course.closed and "status" not in note.user_tags:
-            new = [mention for mention in said if mention in new or mention.done]
-        course = course.after(new, _is_dated(source))
-        if course == before:
-            return
-        if bool(course.closed) != bool(before.closed):
-            note = self._writer.tag(note, {"status": []})
-        draft = course.draft(note.id, note.data["key"], source)
-        if not ticked and course.closed:
-            draft = replace(
-                draft, data=(draft.data or {}) | {"ticked_in": note.data.get("ticked_in")}
-            )
-        self._writer.offer(note.scope, draft)
+        before = course = Course.of(note)
+        if unticked and course.ticked_in == source.pk:
+            course = replace(course, closed=None, ticked_in=None)
+        # An old tick does not close again what the user has reopened by hand.
+        ticks_count = "status" not in note.user_tags
+        course = course.after([m for m in said if m in new or (m.done and ticks_count)], source)
+        if course != before:
+            self._overrule(note, course)
+            self._writer.offer(note.scope, course.draft(note.id, note.data["key"]))
+
+    def _overrule(self, note: Note, course: Course) -> None:
+        """A status that the user set holds until the text itself opens or closes the commitment."""
+        if "status" in note.user_tags and Commitment.of(note).is_open == bool(course.closed):
+            self._writer.tag(note, {"status": []})
 
 
-@dataclass(frozen=True)
-class _Course:
-    """What the mentions of one commitment add up to, in whatever order they are read."""
-
-    text: str
-    first: date
-    last: date
-    due: date | None
-    closed: date | None
-    in_passing: bool
-
-    @classmethod
-    def of(cls, note: Note) -> "_Course":
-        item, in_passing = Commitment.of(note), bool(note.data.get("in_passing"))
-        closed = None if item.is_open else item.closed
-        return cls(note.text, item.made, note.date, item.due, closed, in_passing)
-
-    def after(self, said: Iterable[Mention], dated: bool) -> "_Course":
-        course = self
-        for mention in said:
-            course = course._ticked(mention) if mention.done else course._written(mention, dated)
-        return course
-
-    def draft(self, id: str, key: str, source: Note) -> Draft:
-        tags = {
-            "act": "commitment",
-            "status": "fulfilled" if self.closed else "open",
-            "due": self.due,
-        }
-        return Draft(
-            self.text,
-            id,
-            Kind.COMMITMENT,
-            found_tags={name: [str(value)] for name, value in tags.items() if value},
-            date=self.last,
-            data={
-                "key": key,
-                "first": str(self.first),
-                "closed": self.closed and str(self.closed),
-                "ticked_in": self.closed and source.pk,
-                "in_passing": self.in_passing,
-            },
-        )
-
-    def _ticked(self, mention: Mention) -> "_Course":
-        if mention.day < self.first - RECURS_AFTER:
-            return self  # that was an earlier round of the task
-        return replace(self, closed=max(self.closed or mention.day, mention.day))
-
-    def _written(self, mention: Mention, dated: bool) -> "_Course":
-        day = mention.day
-        if self.closed and dated and day > max(self.closed, self.last) + RECURS_AFTER:
-            return _Course(mention.text, day, day, mention.due, None, mention.in_passing)
-        course = replace(
-            self,
-            first=min(self.first, day),
-            last=max(self.last, day),
-            in_passing=self.in_passing and mention.in_passing,
-        )
-        # A copy's "on Friday" is still the Friday after it was first written.
-        is_copy = _due_words(mention.text, day) == _due_words(self.text, day)
-        if mention.due and (not self.due or (day < self.first if is_copy else day >= self.last)):
-            return replace(course, text=mention.text, due=mention.due)
-        return course
-
-
-def _due_words(text: str, day: date) -> date | None:
-    return due_in(text.lower(), day)[0]
-
-
-def _terms(note: Note) -> tuple[bool, bool]:
-    """Whether commitments are drawn from a note, and whether its own status closes them."""
+def _is_read(note: Note) -> bool:
+    """A note that is tagged as a commitment is one as a whole."""
     is_form = note.kind == Kind.FILE and re.search(r"templates?(?:\.\w+|/[^/]+)$", note.id.lower())
-    drawn = voice.is_first_hand(note) and voice.subject_of(note) != voice.AGENT
-    closed = note.user_tags.get("status", OPEN)[0] not in OPEN
-    return drawn and not is_form and note.tag("act") not in ACTS, closed
+    own = voice.is_first_hand(note) and not voice.describes_agent(note)
+    return own and not is_form and note.tag("act") not in ACTS
 
 
-def _is_dated(source: Note) -> bool:
-    """The date of any other file is that of its last edit, which says nothing of one line."""
-    return source.kind != Kind.FILE or date_in(source.id) is not None
+def _is_closed(note: Note) -> bool:
+    return note.user_tags.get("status", OPEN)[0] not in OPEN
+
+
+def _terms(note: Note) -> tuple[object, ...]:
+    """All but its text that bears on what a note commits to."""
+    return note.state, _is_read(note), _is_closed(note)

@@ -42,6 +42,7 @@ def _readers() -> list[tuple[re.Pattern[str], Reader]]:
     """The more exact first."""
     day, han = r"(?P<day>\d\d?)(?:st|nd|rd|th)?\b", rf"\d\d?|[{_HAN}]{{1,3}}"
     year = r"(?:,? (?P<year>20\d\d)\b)?"
+    count = "|".join([r"\d{1,3}", *_COUNTS])
     week = "(?:周|星期|礼拜)"
     readers: dict[str, Reader] = {
         r"(?<![\w/-])(?:20\d\d[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?\.\d\d?\.20\d\d)(?![\w-]|\.\w)": (
@@ -58,7 +59,7 @@ def _readers() -> list[tuple[re.Pattern[str], Reader]]:
         rf"(?P<which>下个?|[这本]个?)?{week}(?P<name>[一二三四五六日天])": _weekday,
         r"(?:(?<=by )|(?<=before )|(?<=on ))the (?P<day>\d\d?)(?:st|nd|rd|th)\b": _day_of_month,
         r"(?<!\d)(?P<day>\d\d?)[日号](?=之?前)": _day_of_month,
-        rf"\b(?:with)?in (?P<count>\d{{1,3}}|{'|'.join(_COUNTS)}) (?P<unit>day|week|month)s?\b": _in,
+        rf"\b(?:with)?in (?P<count>{count}) (?P<unit>day|week|month)s?\b": _in,
         rf"(?P<count>{han}|两)个?(?P<unit>天|周|星期|月)[之以]?[内后]": _in,
         rf"\b(?:the )?end of (?P<month>{MONTH})\b|(?P<han>{han})月底": _month_end,
         r"\b(?:(?:the )?end of (?:the |this )?month|eom|this month)\b|月底": _month_end,

@@ -6,12 +6,13 @@ from dataclasses import replace
 from datetime import date, datetime
 from typing import Any
 
+from keep import labels
 from keep.ingest.forgotten import words
 from keep.ingest.writer import Writer
 from keep.knowledge import likeness
 from keep.model import Draft, Evidence, Filter, Kind, Lines, Note, Scope, State, digest
 from keep.recall.ranker import Ranker
-from keep.store import links, notes
+from keep.store import knowledge, links, notes
 from keep.store.database import Database
 
 RIVALS = 8
@@ -163,6 +164,19 @@ class Derived:
         for other in others:
             self.supersede(other, note)
         return note
+
+
+def origin(db: Database, scope: Scope, note: Note) -> str:
+    """Where a derived note was last found, with who wrote that."""
+    source = knowledge.origin(db, scope, note)
+    return labels.source(*source) if source else ""
+
+
+def label_of(db: Database, scope: Scope, note: Note, lines: Lines | None = None) -> str:
+    """A note's name, and for a derived one its origin too."""
+    if source := origin(db, scope, note):
+        return f"{labels.short_id(note.id)}, {source}"
+    return labels.source(note.id, note.kind, note.tags, lines)
 
 
 def said_at(source: Note, day: date, lines: Lines) -> float:

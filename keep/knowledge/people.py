@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Literal
 
 from keep.assets import render_prompt
@@ -72,9 +72,11 @@ class People:
         if note.state != State.LIVE or (old and old.text == note.text):
             return
         if note.kind == Kind.MESSAGE:
-            if _speaker(note):
+            if voice.speaker(note):
                 jobs.enqueue(self._db, "people", Scope(note.scope.agent))
-        elif voice.is_first_hand(note) and (note.kind == Kind.NOTE or _profile(note)):
+        elif voice.is_first_hand(note) and (
+            note.kind == Kind.NOTE or voice.file_name(note) in PROFILES
+        ):
             jobs.enqueue(self._db, "profile", note.scope, note.id)
 
     def read_document(self, scope: Scope, id: str) -> None:
@@ -83,8 +85,8 @@ class People:
         if note is None or note.scope != scope or not voice.is_first_hand(note):
             return
         lines = [*voice.own_lines(self._db, note)]
-        of_agent = voice.subject_of(note) == voice.AGENT
-        if type := _profile(note):
+        of_agent = voice.describes_agent(note)
+        if type := PROFILES.get(voice.file_name(note)):
             found = [*islice(statements.profile(lines, type), 2 * CARD_LINES)]
         elif of_agent:
             return
@@ -118,7 +120,9 @@ class People:
             return False
         voices: dict[tuple[Scope, str], list[tuple[Note, Statement]]] = {}
         for message, statement in unsure:
-            voices.setdefault((message.scope, _speaker(message)), []).append((message, statement))
+            voices.setdefault((message.scope, voice.speaker(message)), []).append(
+                (message, statement)
+            )
         for (heard_in, peer), said in voices.items():
             for start in range(0, len(said), MOST_FOR_A_CALL):
                 self._ask(heard_in, peer, said[start : start + MOST_FOR_A_CALL])
@@ -147,7 +151,7 @@ class People:
 
     def _heard(self, message: Note, statement: Statement, replaces: Iterable[Note] = ()) -> None:
         """A guest tells of themselves alone, and has no say in how the agent behaves."""
-        peer = _speaker(message)
+        peer = voice.speaker(message)
         if statement.type in ("style", "personality") and peer != OWNER:
             return
         if statement.type == "personality":
@@ -157,23 +161,25 @@ class People:
     def _conclude(
         self, source: Note, statement: Statement, peer: str, replaces: Iterable[Note] = ()
     ) -> None:
-        hearsay = source.kind != Kind.MESSAGE
         tags = {"peer": [peer], "type": [statement.type]}
-        by_agent = source.kind == Kind.FILE or source.tag("source") == "agent"
+        if statement.type == "style" or statement.slot in ("name", "nickname"):
+            tags["standing"] = ["yes"]
+        if hearsay := source.kind == Kind.FILE or source.tag("source") == "agent":
+            tags["source"] = ["agent"]
         draft = Draft(
             statement.text,
             self._derived.name(source.scope, Kind.CONCLUSION, f"{peer} {statement.text}"),
             Kind.CONCLUSION,
-            found_tags=tags | ({"source": ["agent"]} if by_agent else {}),
+            found_tags=tags,
             date=statement.day,
             at=said_at(source, statement.day, statement.lines),
-            data={"slot": statement.slot, "hearsay": hearsay and by_agent},
+            data={"slot": statement.slot, "hearsay": hearsay},
             evidence=(Evidence(source.id, statement.lines),),
         )
         self._derived.add(source.scope, draft, about(peer), [*replaces], sender=peer)
 
     def _self_talk(self, messages: Iterable[Note]) -> Iterator[tuple[Note, Statement]]:
-        for message in filter(_speaker, messages):
+        for message in filter(voice.speaker, messages):
             found = statements.self_talk(voice.own_lines(self._db, message))
             yield from ((message, statement) for statement in islice(found, MOST_FOR_A_CALL))
 
@@ -191,17 +197,6 @@ class People:
     def _mark_read(self, scope: Scope, reader: Literal["rules", "model"], read: list[Note]) -> None:
         if read:
             state.put(self._db, f"people.{reader}.{scope.agent}", read[-1].pk)
-
-
-def _speaker(message: Note) -> str:
-    """The person whose own words these are, if any. A subagent is briefed by its parent."""
-    sender = message.tag("sender") or ""
-    in_person = message.tag("role") == "user" and not {"parent", "forwarded"} & message.tags.keys()
-    return sender if in_person and (sender == OWNER or sender.startswith("guest:")) else ""
-
-
-def _profile(note: Note) -> str | None:
-    return PROFILES.get(PurePosixPath(note.id).name.lower()) if note.kind == Kind.FILE else None
 
 
 def _may_replace(statement: Statement, old: Note) -> bool:

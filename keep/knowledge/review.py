@@ -11,10 +11,12 @@ import numpy as np
 from keep import labels
 from keep.errors import Unavailable
 from keep.knowledge import cues, likeness, voice
-from keep.knowledge.agenda import commitment_label, origin
+from keep.knowledge.agenda import commitment_label
 from keep.knowledge.analysis import PARTS
-from keep.knowledge.commitments import Commitment, Commitments
-from keep.knowledge.mentions import names_tasks
+from keep.knowledge.briefing import LEARNINGS
+from keep.knowledge.commitments import Commitments
+from keep.knowledge.course import Commitment
+from keep.knowledge.derived import label_of, origin
 from keep.knowledge.themes import Meanings
 from keep.model import INTENTIONS_ID, SOURCE_KINDS, Filter, Item, Kind, Note, Outcome, Scope
 from keep.providers.models import Models
@@ -85,10 +87,9 @@ class Review:
                 continue
             if note.kind == Kind.INSIGHT and note.tag("type") != "learning":
                 yield self._item(note, f"{note.tag('type')}, ")
-            elif note.kind == Kind.PART and not names_tasks(note.data.get("heading", "")):
-                yield replace(
-                    self._item(note), text=shorten(note.text.replace("\n", ": ", 1), LONGEST)
-                )
+            elif note.kind == Kind.PART and note.data.get("is_event"):
+                text = note.text.replace("\n", ": ", 1)
+                yield _item(origin(self._db, scope, note), text, note.date)
             elif note.kind in SOURCE_KINDS and _is_news(note):
                 end = note.text if len(note.text) < LONGEST else f"…{note.text[5 - LONGEST :]}"
                 yield _item(labels.source(note.id, note.kind, note.tags), end, note.date)
@@ -159,7 +160,7 @@ class Review:
         parts = [
             (part, found)
             for part in recent
-            if not names_tasks(part.data.get("heading", "")) and "source" not in part.tags
+            if part.data.get("is_event") and "source" not in part.tags
             for found in passages.of_note(self._db, part)[:1]
         ]
         if len({part.date for part, _ in parts}) < RECURS_ON_DAYS:
@@ -181,8 +182,7 @@ class Review:
                 yield _item(f"on {len(days)} days", told, part.date)
 
     def _learnings(self, scope: Scope) -> Iterable[Item]:
-        tagged = [Filter(tags={key: ["learning"]}) for key in ("type", "kind")]
-        found = {note.pk: note for where in tagged for note in self._own(scope, where)}
+        found = {note.pk: note for where in LEARNINGS for note in self._own(scope, where)}
         newest = sorted(filter(voice.is_trusted, found.values()), key=lambda note: note.date)
         return map(self._item, reversed(newest))
 
@@ -191,9 +191,7 @@ class Review:
         return [note for note in found if note.scope == scope and id in (None, note.id)]
 
     def _item(self, note: Note, lead: str = "") -> Item:
-        source = origin(self._db, note.scope, note)
-        name = "" if note.kind == Kind.PART and source else labels.short_id(note.id)
-        return _item(lead + ", ".join(filter(None, [name, source])), note.text, note.date)
+        return _item(lead + label_of(self._db, note.scope, note), note.text, note.date)
 
 
 def _item(label: str, text: str, day: date) -> Item:
@@ -203,6 +201,5 @@ def _item(label: str, text: str, day: date) -> Item:
 def _is_news(note: Note) -> bool:
     """Whether no other heading of the review tells of it."""
     is_learning = "learning" in (note.tag("type"), note.tag("kind"))
-    return not (
-        is_learning or note.id == REFLECTION_ID or note.data.get("analyzed") == note.version
-    )
+    is_analyzed = note.data.get("analyzed") == note.version
+    return not (is_learning or is_analyzed or note.id == REFLECTION_ID or voice.is_reference(note))

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import date
 
 from keep.ingest.forgotten import words
-from keep.ingest.splitting import unmarked
 from keep.ingest.terms import terms
-from keep.knowledge import cues, traits
+from keep.knowledge import cues, headings, traits
+from keep.knowledge.headings import Holds
 from keep.knowledge.likeness import subject
 from keep.knowledge.voice import Line, sentences
 from keep.model import Lines
@@ -19,7 +19,6 @@ LONGEST = 300
 FEWEST_WORDS = 3
 
 _LABEL = re.compile(r"[^\w\[]*([^:：.]{1,30})[:：](?!//)\s*(.*)")
-_TIME = re.compile(r"^\[?\d\d?:\d\d\]?\s*[-–—]?\s*")
 
 
 @dataclass(frozen=True)
@@ -79,7 +78,7 @@ def profile(lines: Iterable[Line], type: str) -> Iterator[Statement]:
     """The entries of a file that describes one person. The blanks of a form are none."""
     for line, text, heading in _outline(lines):
         label = _LABEL.fullmatch(text)
-        if unmarked(line.text) == line.text.strip() and not label:
+        if not (line.listed or label):
             if not re.match(r"\*\*|I\b|我", line.text):
                 continue
             text = next(sentences(text), ("",))[0]
@@ -106,23 +105,17 @@ def quoted(quote: str, among: Iterable[Statement]) -> Statement | None:
 
 
 def _outline(lines: Iterable[Line]) -> Iterator[tuple[Line, str, str]]:
-    """Each line of content without its marks, and the nearest heading or title above it."""
-    title, section = "", 0
+    """Each line of content without its emphasis, and the nearest heading or title above it."""
     for line in lines:
-        text = _TIME.sub("", re.sub(r"\*\*", "", unmarked(line.text))).strip()
-        is_bullet = unmarked(line.text) != line.text.strip()
-        if line.section != section or not is_bullet:
-            title, section = "", line.section
-        if not is_bullet and re.fullmatch(r"\*\*[^*.]+\*\*|【.+】|.{1,60}[:：]\**", line.text):
-            title = text
-        elif not (line.spoken or text.startswith(("#", "|", "~~")) or text.endswith((":", "："))):
-            heading = title or "".join(line.headings[-1:])
-            if not cues.TEMPLATES(heading.lower()):
-                yield line, text, heading
+        text = line.text.replace("**", "")
+        is_form = headings.nearest(line.headings) is Holds.TEMPLATE
+        is_frame = text.startswith(("#", "|", "~~")) or text.endswith((":", "："))
+        if not (line.spoken or is_form or is_frame or (line.is_title and _type_named(text))):
+            yield line, text, "".join(line.headings[-1:])
 
 
 def _type_named(name: str) -> str | None:
-    bare = " ".join(re.findall(r"[^\W\d_]+", name.lower()))
+    bare = headings.bare(name)
     return next((type for type, cue in traits.HEADINGS.items() if cue(bare)), None)
 
 

@@ -98,16 +98,17 @@ def sections(db: Database, embedder: Embedder, note: Note, covered: set[int]) ->
 
 
 def theme_of(section: Section) -> Theme:
-    """The summary is the opening sentences of the most typical passages, in their own order."""
-    typical = np.argsort(-(section.rows @ section.rows.mean(axis=0)), kind="stable")
-    openings = {int(n): _opening(section.passages[n].text) for n in typical}
+    """The summary is the opening sentences of the first passage and of the most typical."""
+    sizes = np.array([passage.tokens for passage in section.passages], np.float32)
+    typical = np.argsort(-(section.rows @ (sizes @ section.rows)) * np.log1p(sizes), kind="stable")
+    openings = {int(n): _opening(section.passages[n].text) for n in (0, *typical)}
     chosen: list[int] = []
     for n, opening in openings.items():
         if not chosen or sum(len(openings[k]) + 2 for k in chosen) + len(opening) <= SUMMARY:
             chosen.append(n)
     said = [openings[n] for n in sorted(chosen)]
     summary = " ".join(s + ";" * s[-1:].isalnum() for s in said).removesuffix(";")
-    title = section.heading or openings[chosen[0]]
+    title = section.heading or openings[0]
     return Theme(shorten(title, TITLE), shorten(summary, SUMMARY), {"topic": _topics(section)})
 
 

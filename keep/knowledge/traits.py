@@ -11,19 +11,19 @@ HEADINGS = {
     "decision": Cue(
         r"^(?:\w+ )?(?:decisions?|decided)(?: made| today)?$|^\S{0,3}(?:决定|决策|结论)$"
     ),
-    "preference": Cue(
-        r"^(?:\w+ (?:s )?)?(?:preferences?|likes and dislikes)$|^\S{0,3}(?:偏好|喜好)$"
-    ),
+    "preference": Cue(r"^(?:[\w']+ )?(?:preferences?|likes and dislikes)$|^\S{0,3}(?:偏好|喜好)$"),
 }
 WORDINGS = {
     "learning": Cue(
-        r"(?:^|\b(?:i|we|i've|we've) )(?:have )?(?:learn(?:ed|t)|reali[sz]ed) (?:that|to|not|the hard)"
+        r"(?:^|\b(?:i|we|i've|we've) )(?:have )?(?:learn(?:ed|t)|reali[sz]ed) (?:that|to|not"
+        r"|the hard)"
         r"|\bthe lesson (?:is|was)\b|^next time,? (?:i|we|always|check|ask|use|run|don't)\b",
         r"教训是|学到了|吸取教训|^下次[要应记先]",
     ),
     "decision": Cue(
         r"(?<!not )(?<!n't )(?<!yet )(?<!be )\b(?:decided (?:to|on|that|against|not)|settled on"
-        r"|opted (?:for|to)|agreed (?:on|that)|chose \w+|(?:we|i)(?:'ll| will|'re| are) go(?:ing)? with)\b",
+        r"|opted (?:for|to)|agreed (?:on|that)|chose \w+"
+        r"|(?:we|i)(?:'ll| will|'re| are) go(?:ing)? with)\b",
         r"(?<![没未待])决定(?![权性])|敲定|选定了",
     ),
     "preference": Cue(
@@ -81,14 +81,16 @@ OWN = {
         rf"|pescatarian|diabetic|coeliac|celiac)|\w+ intolerant|\w+-handed|colou?r.?blind|married"
         rf"|retired|\d\d years old|an? {_TRADE})\b",
         rf"{_I} have (?:an?|one|two|three|four|\d) (?:{_KIN}s?|kids|children)\b",
-        r"我(?:叫(?![了你他她])|的名字|的生日|的时区|今年\S{1,3}岁|现在住|住在|对\S{1,8}过敏|吃素|在\S{1,12}(?:工作|上班)"
+        r"我(?:叫(?![了你他她])|的名字|的生日|的时区|今年\S{1,3}岁|现在住|住在|对\S{1,8}过敏|吃素"
+        r"|在\S{1,12}(?:工作|上班)"
         r"|是一?[名位])|^(?:请|以后)?叫我\S{1,4}$",
     ),
     "preference": Cue(
         rf"{_I} {_REALLY}(?:prefer (?!not\b)|(?:(?:don't|do not|no longer|never) {_REALLY}"
         rf"(?:like|enjoy|eat|drink)|like|love|enjoy|hate|dislike|can't stand) {_PASSING})\w",
         rf"{_I} (?:always|usually|never) (?:take|use|order|drink|eat|travel|fly|work|buy)\b",
-        r"我(?:现在|其实|也|还是|很|最|更|比较|特别|不太?|不再)*(?:喜欢|讨厌|偏好|爱吃|爱喝|习惯)(?![这那你它])",
+        r"我(?:现在|其实|也|还是|很|最|更|比较|特别|不太?|不再)*(?:喜欢|讨厌|偏好|爱吃|爱喝"
+        r"|习惯)(?![这那你它])",
     ),
 }
 """Said by a speaker of themselves, or for `personality`, by the owner to the agent."""
@@ -99,17 +101,24 @@ REPORTED = {
         r"^(?:很|更|不|比较)?(?:喜欢|讨厌|偏好)",
     ),
     "fact": Cue(
-        rf"^{_REALLY}(?:lives in|is based in|works (?:at|for|as)|is allergic|is (?:vegan|vegetarian)"
+        rf"^{_REALLY}(?:lives in|is based in|works (?:at|for|as)|is allergic"
+        r"|is (?:vegan|vegetarian)"
         rf"|{_DETAIL} is)\b|^(?:住在|对\S{{1,8}}过敏)"
     ),
 }
 """What follows the owner's name in a sentence about them."""
 
+_SUBJECT = (
+    r"(?:^(?:(?:the )?(?!(?:my|her|his|their)\b)\w+ )?|\bi(?:'m|'ve| am| have)?(?: been)? )"
+    rf"(?:is |no longer |don't )?{_REALLY}"
+)
+"""The person themselves, and not "her father, who"."""
 SLOTS = {
     "name": Cue(r"(?:^|\b(?:my|your|user's|owner's) )name(?: is| will be|:)|我叫|的名字"),
     "nickname": Cue(r"\bcall (?:me|you|them)\b|叫我"),
     "language": Cue(
-        rf"\b{_WRITING}(?: to me)? in (?:\w+(?:ish|ese|ian)|french|german|dutch|arabic|hindi|korean)\b",
+        rf"\b{_WRITING}(?: to me)? in (?:\w+(?:ish|ese|ian)|french|german|dutch|arabic|hindi"
+        r"|korean)\b",
         r"用\S{1,2}[文语]",
     ),
     "length": Cue(
@@ -117,17 +126,17 @@ SLOTS = {
         r"|\b(?:short|brief|concise|long|detailed)\w* (?:answers|replies|responses)"
     ),
     "home": Cue(
-        r"\b(?:lives?|living|based) in\b|\b(?:moved|relocated)(?: \w+){0,3} to\b|^(?:location|city):",
-        r"住在|搬到",
+        rf"{_SUBJECT}(?:(?:lives?|living|based) in|(?:moved|relocated)(?: \w+){{0,3}} to)\b",
+        r"^(?:location|city|home):|(?:我们?|用户)(?:现在|已经|刚)?(?:住在|搬到)",
     ),
-    "employer": Cue(r"\bwork(?:s|ing)? (?:at|for)\b|在\S{1,12}(?:工作|上班)"),
-    "job": Cue(r"\bwork(?:s|ing)? as\b|\bmy job is\b|^(?:job|occupation):"),
+    "employer": Cue(rf"{_SUBJECT}work(?:s|ing)? (?:at|for)\b(?! \d)|我在\S{{1,12}}(?:工作|上班)"),
+    "job": Cue(rf"{_SUBJECT}work(?:s|ing)? as\b|\bmy job is\b|^(?:job|occupation):"),
     "time zone": Cue(r"\btime ?zone(?: is|:)|的时区"),
     "birthday": Cue(r"(?:^|\b(?:my|user's) )birthday(?: is|:)|我的生日"),
     "age": Cue(r"(?:'m| am) \d\d years old|我今年\S{1,3}岁"),
-    "email": Cue(r"\be-?mail(?: address)?(?: is|:)"),
-    "phone": Cue(r"\b(?:phone|mobile)(?: number is| number:|:)"),
-    "diet": Cue(r"\b(?:vegan|vegetarian|pescatarian)\b|吃素"),
+    "email": Cue(r"(?:^|\bmy (?:new )?)e-?mail(?: address)?(?: is|:)"),
+    "phone": Cue(r"(?:^|\bmy (?:new )?)(?:phone|mobile)(?: number is| number:|:)"),
+    "diet": Cue(rf"{_SUBJECT}(?:not )?(?:an? )?(?:vegan|vegetarian|pescatarian)\b|我不?吃素"),
 }
 CHANGE = Cue(
     r"\b(?:now|actually|instead|any ?more|no longer|switched|changed|quit)\b|现在|不再|改|换"

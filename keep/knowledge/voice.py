@@ -2,63 +2,78 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import date
 from pathlib import PurePosixPath
 
-from keep.ingest.splitting import unmarked
+from keep.knowledge import headings
 from keep.model import OWNER, Kind, Lines, Note
 from keep.store import knowledge
 from keep.store.database import Database
 
-AGENT = "agent"
 OWNER_FILES = {"user.md", "identity.md", "memory.md"}
 AGENT_FILES = {"soul.md", "agents.md", "tools.md", "bootstrap.md"}
 PROSE = {"", ".md", ".markdown", ".txt", ".org", ".rst"}
 LONGEST_LINE = 2000
 
 _HIDDEN = re.compile(
-    r"^[ \t>]*(?:[-*+] +)?(```|~~~)[^`\n]*$(?s:.*?)(?:^[ \t>]*\1|\Z)|^[ \t]*<!--(?s:.*?)(?:-->|\Z)",
+    r"^[ \t>]*(?:[-*+] +)?(```|~~~)[^`\n]*$(?s:.*?)(?:^[ \t>]*\1|\Z)"
+    r"|^[ \t]*<!--(?s:.*?)(?:-->|\Z)",
     re.MULTILINE,
 )
 _PASTED = re.compile(
-    r"^\W*(?:(?:begin )?forwarded (?:message|from)|original message|fwd?:|from: .*@"
+    r"^[^\w\n]{0,40}(?:(?:begin )?forwarded (?:message|from)|original message|fwd?:|from: .*@"
     r"|转发的?(?:消息|邮件)|原始邮件)"
     r"|^.{0,200}(?:\b(?:wrote|writes|said|says|sent (?:me )?this|replied|(?:e-?mail|message|text"
-    r"|letter) (?:I got )?from [^:\n]{1,40})|写道|说|发来的?\w{0,4})[:：][ \t]*$",
+    r"|letter) (?:I got )?from [^:\n]{1,40})|写道|说|发来的?\w{0,4})[:：]"
+    r"|^.{0,80}\b(?:translate|proofread|rewrite|summari[sz]e|翻译|润色)\b[^:\n]{0,60}[:：]",
     re.IGNORECASE | re.MULTILINE,
 )
 _QUOTED = re.compile(
     r"\"[^\"]*\"|“[^“”]*”|「[^「」]*」|`[^`]*`|(?<!\w)['‘](?:[^'‘’]|(?<=\w)['’](?=\w))*+['’]"
 )
 _SENTENCE = re.compile(
-    r"(?:[^.!?。！？]|[.!?](?![\s*]|$)|(?<=\b[A-Z][rs])\.|(?<=\.\w)\.)+[.!?。！？]*"
+    r"(?:[^.!?。！？]+|[.!?](?![\s*]|$)|(?<=\b[A-Z][rs])\.|(?<=\.\w)\.)++[.!?。！？]*"
 )
-_ITEM = re.compile(r"\s*(?:[-*+•·]\s|\d{1,3}(?:[.)]\s|[、）])|[-*]?\[.?\]|[☐☑☒⬜✅#|>【])")
+_BULLET = re.compile(
+    r"\s*(?:[-*+•·]\s+|[-*](?=\[)|\d{1,3}(?:[.)]\s+|[、）]|\.(?=[^\x00-\x7f]))"
+    r"|(?=\[.?\]\s|[☐⬜🔲□☑☒|]))"
+)
+_TIME = re.compile(r"(?:\[?\d\d?:\d\d\]?\s*[-–—]?\s+)?")
 _OURSELVES = {"me", "i", "user", "owner", "assistant", "agent", "我", "用户", "助手"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Line:
     """A bullet or a line of prose, with any lines that it wraps onto."""
 
     text: str
+    """Without its bullet, or the time that it begins with."""
     lines: Lines
-    headings: tuple[str, ...]
-    """With the bullets that it is nested in."""
-    section: int
     day: date
+    headings: tuple[str, ...]
+    """With the bullets that it is nested in, and the title of its list."""
+    listed: bool
+    """It is a bullet, a checkbox or a table's row."""
+    nested: bool
+    opens_section: bool
+    is_title: bool
     spoken: bool
     """It is somebody else's turn in a transcript."""
 
 
-def subject_of(note: Note) -> str | None:
-    """`owner` or `agent`, for a file that describes one of them."""
-    name = PurePosixPath(note.id).name.lower() if note.kind == Kind.FILE else ""
-    named = OWNER if name in OWNER_FILES else AGENT if name in AGENT_FILES else None
-    tagged = note.user_tags.get("about", [""])[0]
-    return tagged if tagged in (OWNER, AGENT) else named
+def describes_agent(note: Note) -> bool:
+    return file_name(note) in AGENT_FILES or note.user_tags.get("about") == ["agent"]
+
+
+def is_reference(note: Note) -> bool:
+    """Whether it says how things stand, and not what happened on a day."""
+    return describes_agent(note) or file_name(note) in OWNER_FILES
+
+
+def file_name(note: Note) -> str:
+    return PurePosixPath(note.id).name.lower() if note.kind == Kind.FILE else ""
 
 
 def is_trusted(note: Note) -> bool:
@@ -73,10 +88,17 @@ def is_first_hand(note: Note) -> bool:
     if note.kind == Kind.MESSAGE:
         # What the agent says to a guest may be what the guest told it to say.
         by_agent = note.tag("role") == "assistant" and note.scope.is_owner
-        return "forwarded" not in note.tags and (by_agent or note.tag("sender") == OWNER)
+        return speaker(note) == OWNER or (by_agent and "parent" not in note.tags)
     if note.kind == Kind.FILE and PurePosixPath(note.id).suffix.lower() not in PROSE:
         return False
     return note.scope.is_owner and note.kind in (Kind.FILE, Kind.NOTE)
+
+
+def speaker(message: Note) -> str:
+    """The person whose own words these are, if any. A subagent is briefed by its parent."""
+    sender = message.tag("sender") or ""
+    in_person = message.tag("role") == "user" and not {"parent", "forwarded"} & message.tags.keys()
+    return sender if in_person and (sender == OWNER or sender.startswith("guest:")) else ""
 
 
 def own_lines(db: Database, note: Note, since: int = 1) -> Iterator[Line]:
@@ -85,29 +107,34 @@ def own_lines(db: Database, note: Note, since: int = 1) -> Iterator[Line]:
     The structure is that of the note's stored passages, so the markdown is not parsed again.
     """
     spans = knowledge.spans(db, note, since)
-    lines = _without_others(note).split("\n")
+    source = _without_others(note).split("\n")
     turns = Counter((span.section, span.speaker) for span in spans)
-    done = 0
+    done, section, title = 0, None, ""
     for span in spans:
         name = span.speaker if note.kind != Kind.MESSAGE else ""
         other = bool(name) and name.lower() not in _OURSELVES
-        headings = tuple(span.heading.split(" > ")) if span.heading else ()
-        day, line = date.fromordinal(span.day), None
-        for number in range(max(done, span.first_line - 1) + 1, span.last_line + 1):
-            text = lines[number - 1][:LONGEST_LINE].rstrip()
-            if line and _wraps(line.text, text):
-                line = replace(
-                    line, text=f"{line.text} {text.strip()}", lines=(line.lines[0], number)
-                )
+        above = tuple(span.heading.split(" > ")) if span.heading else ()
+        for raw, lines in _unwrapped(source, max(done + 1, span.first_line), span.last_line):
+            bullet = _BULLET.match(raw)
+            text = raw[bullet.end() if bullet else 0 :].strip()
+            if not text or text[0] == ">" or (not bullet and raw.startswith(("    ", "\t"))):
                 continue
-            if line:
-                yield line
-            spoken = other and (turns[span.section, name] > 1 or _speaks(text, name))
-            line = Line(text, (number, number), headings, span.section, day, spoken)
-            if not text or unmarked(text).startswith(">"):
-                line = None
-        if line:
-            yield line
+            opens_section, section = span.section != section, span.section
+            if opens_section or not bullet:
+                title = ""
+            is_title = not bullet and headings.is_title(text)
+            yield Line(
+                _TIME.sub("", text, 1),
+                lines,
+                date.fromordinal(span.day),
+                (*above, title) if title else above,
+                listed=bool(bullet),
+                nested=raw.startswith(("  ", "\t")),
+                opens_section=opens_section,
+                is_title=is_title,
+                spoken=other and (turns[section, name] > 1 or _speaks(text, name)),
+            )
+            title = text if is_title else title
         done = max(done, span.last_line)
 
 
@@ -129,14 +156,29 @@ def _without_others(note: Note) -> str:
     if "```" in text or "~~~" in text or "<!--" in text:
         text = _HIDDEN.sub(blank, text)
     if note.kind == Kind.MESSAGE and (pasted := _PASTED.search(text)):
-        text = text[: pasted.start()] + "\n" * text.count("\n", pasted.start())
+        text = text[: pasted.end()] + "\n" * text.count("\n", pasted.end())
     return text
 
 
-def _wraps(above: str, text: str) -> bool:
-    if not text or len(above) > LONGEST_LINE or _ITEM.match(text) or above[-1] in ".!?:*。！？：】":
+def _unwrapped(source: Sequence[str], first: int, last: int) -> Iterator[tuple[str, Lines]]:
+    text, top = "", first
+    for number in range(first, last + 1):
+        line = source[number - 1][:LONGEST_LINE].rstrip()
+        if text and _wraps(text, line):
+            text = f"{text} {line.strip()}"
+            continue
+        if text:
+            yield text, (top, number - 1)
+        text, top = line, number
+    if text:
+        yield text, (top, last)
+
+
+def _wraps(above: str, line: str) -> bool:
+    starts_anew = not line or _BULLET.match(line) or line.lstrip()[0] in "✅#>【"
+    if starts_anew or len(above) > LONGEST_LINE or above[-1] in ".!?:*。！？：】":
         return False
-    return text[0].isspace() or (len(above) > 50 and text[0].islower())
+    return line[0].isspace() or (len(above) > 50 and line[0].islower())
 
 
 def _speaks(text: str, name: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
-from keep.model import Kind, Lines, Note, Scope
+from keep.model import Kind, Lines, Note, Scope, Tags
 from keep.store import notes
 from keep.store.database import Database
 
@@ -28,6 +28,15 @@ class Span(NamedTuple):
     day: int
 
 
+class Origin(NamedTuple):
+    """A source without its text, which may be long."""
+
+    id: str
+    kind: Kind
+    tags: Tags
+    lines: Lines | None
+
+
 def spans(db: Database, note: Note, line: int) -> list[Span]:
     """The note's passages in order, from the start of the section that leads up to a line."""
     rows = db.all(
@@ -40,13 +49,23 @@ def spans(db: Database, note: Note, line: int) -> list[Span]:
     return [Span(*row) for row in rows]
 
 
-def open_since(db: Database, scope: Scope, kind: Kind, day: date, limit: int) -> list[int]:
+def open_since(db: Database, scope: Scope, day: date, limit: int) -> list[int]:
     """The audience's own open commitments, the last written first. Remarks in passing are not."""
     rows = db.all(
         "SELECT pk FROM notes n INDEXED BY notes_by_kind WHERE kind = ? AND state = 'live'"
         f" AND agent = ? AND audience = ? AND date >= ? AND {_OPEN}"
         " AND json_extract(data, '$.in_passing') IS NOT 1 ORDER BY date DESC LIMIT ?",
-        (kind, scope.agent, scope.audience, day.isoformat(), limit),
+        (Kind.COMMITMENT, scope.agent, scope.audience, day.isoformat(), limit),
+    )
+    return [row[0] for row in rows]
+
+
+def open_tagged(db: Database, scope: Scope, limit: int) -> list[int]:
+    """The notes that are themselves tagged as open commitments, the newest first."""
+    rows = db.all(
+        "SELECT pk FROM notes n INDEXED BY notes_by_kind WHERE kind IN (?, ?) AND state = 'live'"
+        f" AND agent = ? AND audience = ? AND {_OPEN} ORDER BY date DESC LIMIT ?",
+        (Kind.NOTE, Kind.FILE, scope.agent, scope.audience, limit),
     )
     return [row[0] for row in rows]
 
@@ -89,4 +108,19 @@ def embeddings(db: Database, vectors: Sequence[int]) -> dict[int, bytes]:
         "SELECT pk, embedding FROM vectors WHERE pk IN (SELECT value FROM json_each(?)) AND serial",
         (json.dumps(vectors),),
     )
-    return {pk: embedding for pk, embedding in rows}
+    return {row[0]: row[1] for row in rows}
+
+
+def origin(db: Database, scope: Scope, note: Note) -> Origin | None:
+    """Of a note's sources that are still there, the newest."""
+    sql, params = notes.within(scope, "n")
+    row = db.one(
+        "SELECT n.pk, n.id, n.kind, first_line, last_line FROM links CROSS JOIN notes n"
+        f" ON n.pk = source WHERE note = ? AND n.state = 'live' AND {sql}"
+        " ORDER BY n.date DESC, links.rowid DESC LIMIT 1",
+        [note.pk, *params],
+    )
+    if row is None:
+        return None
+    pk, id, kind, first, last = row
+    return Origin(id, Kind(kind), notes.tags_of(db, scope, [pk])[pk], first and (first, last))

@@ -44,7 +44,7 @@ class Search(Request):
     """Leave out what is further than this in meaning: 0 is the same, 1 is unrelated."""
 
     def answer(self, engine: Engine, scope: Scope, session: str | None) -> Answer:
-        ranking = engine.ranker.rank(scope, Query(self.query), Filter(SEARCHED))
+        ranking = engine.ranker.rank(scope, Query(self.query), Filter(SEARCHED | {Kind.CONCLUSION}))
         hits = ranking.hits(self.limit)
         if hits and self.max_distance < 2 and not ranking.warning:
             embed = engine.models.embedder.embed

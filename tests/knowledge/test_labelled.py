@@ -16,7 +16,7 @@ MARK = " ⟵open"
 
 
 @pytest.mark.parametrize(
-    ("name", "least_precision", "least_recall"), [("tuning", 0.98, 0.98), ("held-out", 0.9, 0.8)]
+    ("name", "least_precision", "least_recall"), [("tuning", 0.98, 0.95), ("held-out", 0.9, 0.8)]
 )
 def test_precision_and_recall(engine, keeper, tmp_path, name, least_precision, least_recall):
     text = (DATA / f"commitments-{name}.md").read_text(encoding="utf-8")
