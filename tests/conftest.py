@@ -7,6 +7,7 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import settings
 
@@ -15,8 +16,19 @@ from keep import Keeper, channel
 ROOT = Path(__file__).parent.parent
 PASSED_ON = ("PATH", "LANG", "TMPDIR", "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE")
 
-settings.register_profile("keep", derandomize=True, deadline=None, database=None)
+settings.register_profile(
+    "keep", derandomize=True, deadline=None, database=None, report_multiple_bugs=False
+)
 settings.load_profile("keep")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="Run the fault tests at full size.")
+
+
+@pytest.fixture
+def size(request):
+    return lambda quick, long: long if request.config.getoption("--long") else quick
 
 
 def isolated(folder):
@@ -74,11 +86,12 @@ class Command:
     def __init__(self, env, cwd):
         self.env, self.cwd = env, cwd
         self.store = Path(env["KEEP_STORE_PATH"])
+        self.program = [sys.executable, "-m", "keep"]
         cwd.mkdir(exist_ok=True)
 
     def run(self, *arguments, stdin="", env=None):
         return subprocess.run(
-            [sys.executable, "-m", "keep", *map(str, arguments)],
+            [*self.program, *map(str, arguments)],
             input=stdin,
             env=self.env | (env or {}),
             cwd=self.cwd,
@@ -108,6 +121,13 @@ class Command:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
         return path
+
+    def daemons(self):
+        return [
+            process.pid
+            for process in psutil.process_iter(["cmdline"])
+            if {"keep.daemon", str(self.store)} <= set(process.info["cmdline"] or ())
+        ]
 
     def close(self):
         if channel.daemon_pid(str(self.store)):

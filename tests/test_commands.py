@@ -14,7 +14,7 @@ from keep.errors import BadInput
 
 def test_a_note_is_put_found_and_got(keep):
     id = keep("put", "The spare key is in the blue teapot.", "-t", "Topic=Home").strip()
-    assert id == "%465cbd595ffc"  # as the original names it
+    assert id == "%465cbd595ffc"  # the start of its SHA-256, as the original names it
     keep("put", "-", stdin="Beans go in the north bed.\n")
     keep("pending", "--wait")
     hit = json.loads(keep("find", "where do we hide what opens the door?", "--json"))[0]

@@ -4,7 +4,6 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-import psutil
 import pytest
 from conftest import Command
 from waiting import eventually
@@ -16,23 +15,15 @@ def pid(keep):
     return keep.json("daemon", "status")["pid"]
 
 
-def daemons(keep):
-    return [
-        process.pid
-        for process in psutil.process_iter(["cmdline"])
-        if {"keep.daemon", str(keep.store)} <= set(process.info["cmdline"] or ())
-    ]
-
-
 def test_racing_callers_start_one_daemon_and_stop_leaves_none(keep):
     assert pid(keep) is None
     with ThreadPoolExecutor(10) as pool:
         list(pool.map(lambda number: keep("put", f"Note {number}"), range(10)))
-    assert daemons(keep) == [pid(keep)]
+    assert keep.daemons() == [pid(keep)]
     assert len(keep.json("list")) == 10
     keep("daemon", "stop")
     assert pid(keep) is None
-    eventually(lambda: not daemons(keep))
+    eventually(lambda: not keep.daemons())
 
 
 def test_a_killed_daemon_s_socket_is_replaced(keep):
@@ -44,7 +35,7 @@ def test_a_killed_daemon_s_socket_is_replaced(keep):
 def test_it_exits_when_its_store_is_gone(keep):
     keep("list")
     shutil.rmtree(keep.store)
-    eventually(lambda: not daemons(keep))
+    eventually(lambda: not keep.daemons())
     assert not keep.store.exists()
 
 
@@ -57,7 +48,7 @@ def test_it_exits_when_idle_unless_it_watches(keep):
     eventually(lambda: len(keep.json("list")) == 2)
     assert pid(keep) == watcher
     keep("put", "notes", "--unwatch")
-    eventually(lambda: not daemons(keep))
+    eventually(lambda: not keep.daemons())
 
 
 def test_new_settings_apply_at_once(keep):
@@ -107,7 +98,7 @@ def test_without_a_daemon_the_work_is_done_in_place(keep):
     keep.env["KEEP_NO_DAEMON"] = "1"
     keep("put", "The walrus sleeps.")
     assert keep.json("pending")["pending"] == 0
-    assert daemons(keep) == []
+    assert keep.daemons() == []
 
 
 def test_a_proxy_never_comes_between(keep):
