@@ -1,6 +1,7 @@
 """The skillbook as files: keep's JSON and markdown, and ACE's `ace_skillbook.json`."""
 
 import json
+import re
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -110,9 +111,12 @@ def _entry(id: str, fields: Any, name: str) -> Entry:
     advice = text("content") or text("insight") or text("issue")
     if not advice:
         raise BadInput(f'{name} has no "content" or "insight". Correct it or take it out.')
-    counts = {key: fields.get(key) or fields.get(f"{key}_count") or 0 for key in VERDICTS}
-    if not all(type(count) is int and 0 <= count < 10**9 for count in counts.values()):
-        raise BadInput(f"{name} has a counter that is not a whole number. Correct it.")
+    counts = {}
+    for key in VERDICTS:
+        given = fields.get(key) or fields.get(f"{key}_count") or 0
+        if not (whole := re.fullmatch(r"(\d{1,9})(?:\.0*)?", str(given))):
+            raise BadInput(f'{name} has a "{key}" that is not a whole number. Correct it.')
+        counts[key] = int(whole[1])
     when = text("when") or (text("issue") if text("insight") else "")
     lesson = Lesson(
         advice, when, text("justification"), text("evidence"), text("section"), "import"

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from keep.errors import BadInput, NotFound
+from keep.ingest.terms import fold
 from keep.ingest.writer import Writer
 from keep.knowledge import likeness
 from keep.knowledge.derived import Derived
@@ -180,7 +181,7 @@ class Skills:
 
 def section_name(text: str) -> str:
     """As the start of an id, which the agent has to be able to cite."""
-    return "_".join(re.findall(r"[a-z0-9]+", text.lower()))[:24].strip("_") or "general"
+    return "_".join(re.findall(r"[a-z0-9]+", fold(text)))[:24].strip("_") or "general"
 
 
 def _draft(id: str, lesson: Lesson) -> Draft:

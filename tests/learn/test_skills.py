@@ -148,6 +148,8 @@ def test_the_book_is_written_by_itself_and_reads_back(engine, sh, elsewhere):
     ("fields", "expected"),
     [
         ({"content": PNPM, "helpful": 3, "embedding": [0.1], "status": "active"}, {"helpful": 3}),
+        ({"content": PNPM, "helpful": 3.0, "neutral": "2"}, {"helpful": 3, "neutral": 2}),
+        ({"content": PNPM, "section": "Ｃoding."}, {"section": "coding"}),
         ({"content": PNPM, "status": "invalid"}, {"status": "retired (inactive when imported)"}),
         ({"content": PNPM, "justification": "It broke.", "evidence": "CI"}, {"evidence": "CI"}),
         ({"issue": "Adding a package", "insight": PNPM, "harmful_count": 1}, {"harmful": 1}),
