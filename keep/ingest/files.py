@@ -77,7 +77,7 @@ class Files:
                 named |= set() if unattended else {root}
 
         stale = [
-            p for p, stat in present.items() if p not in known or known[p].stamp != _stamp(stat)
+            p for p, stat in present.items() if p not in known or known[p].stamp != stamp_of(stat)
         ]
         stale = sorted({*stale, *named}, key=lambda p: (present[p].st_mtime, p))
         for path in present.keys() - stale:
@@ -116,8 +116,8 @@ class Files:
             return None  # its very name was forgotten
         before = files.under(self._db, scope, path).get(path)
         old = notes.own(self._db, scope, file_id(path))
-        stamp = "" if _too_fresh(stat) else _stamp(stat)
-        if before and before.stamp == _stamp(stat) and old and old.state == State.LIVE:
+        stamp = "" if _too_fresh(stat) else stamp_of(stat)
+        if before and before.stamp == stamp_of(stat) and old and old.state == State.LIVE:
             return self._count_unchanged(scope, path, before, tags, report)
         try:
             text = _read(Path(path), insist=named or path.lower().endswith(PROSE))
@@ -171,7 +171,7 @@ def _stat(path: Path, missing_ok: bool) -> os.stat_result | None:
         raise NotFound(f"Cannot read {path}: {error.strerror}. Check the path.") from error
 
 
-def _stamp(stat: os.stat_result) -> str:
+def stamp_of(stat: os.stat_result) -> str:
     return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
 
 
