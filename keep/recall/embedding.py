@@ -29,18 +29,30 @@ YARDSTICK = {
 }
 
 
+TRANSLATED = [
+    "我把车停在哪里了？",
+    "我妹妹喜欢吃什么？",
+    "部署为什么失败了？",
+    "牙医预约是什么时候？",
+]
+"""The first of those questions. A multilingual model puts each close to its original."""
+
+
 def space_for(db: Database, embedder: Embedder) -> Space:
     """The embedder's vector space. Vectors of any other are dropped, and wait to be made again."""
     space = vectors.space(db)
     if space is None or space.model != embedder.name:
         answers = embedder.embed(list(YARDSTICK.values()))
-        cosines = embedder.embed(list(YARDSTICK), query=True) @ answers.T
+        questions = embedder.embed(list(YARDSTICK), query=True)
+        cosines = questions @ answers.T
         unrelated = float(cosines[~np.eye(len(cosines), dtype=bool)].mean())
         related = max(float(cosines.diagonal().mean()), unrelated + 0.05)
+        translated = embedder.embed(TRANSLATED, query=True) @ questions.T
+        multilingual = float(translated.diagonal().mean()) > (unrelated + 3 * related) / 4
         with db.write():
             space = vectors.space(db)
             if space is None or space.model != embedder.name:
-                space = Space(embedder.name, unrelated, related, uuid.uuid4().hex)
+                space = Space(embedder.name, unrelated, related, multilingual, uuid.uuid4().hex)
                 vectors.adopt(db, space)
     return space
 

@@ -1,16 +1,46 @@
 """Whether anything is relevant at all. A ranking always has a winner, so this judges raw values."""
 
+import numpy as np
+
 from keep.recall.catalog import Floats, Mask, Places
-from keep.recall.signals import Signals
+from keep.recall.signals import WEIGHTS, Signals
+
+# Evidence is on the scale of `Meaning.closeness`, where 1 is a question beside its answer.
+ENOUGH = 0.7
+RARE_WORD = 0.2
+BY_WORDS_ALONE = 0.9  # for the whole of the query's words, where there is no vector to go by
+PERSONAL = 0.2  # "what did we…" can only be answered from memory
+NAMED = 0.4  # the query names someone who speaks in the notes, or a time
+
+ON_TOPIC = ("words", "words nearby", "identifier", "answers", "period")
+LEAST = 2.0  # of a passage's score must come from the topic
+BELOW_BEST = 8.0
 
 
 def relevant(signals: Signals, pks: Places, measured: dict[str, Floats], scores: Floats) -> Mask:
-    evidence = (
-        (signals.meaning.closeness(pks) if signals.meaning else 0)
-        + signals.keywords.coverage(pks[None])
-        + measured["identifier"]
+    """None, unless one passage is plainly relevant. Then, those on its topic."""
+    topical = sum(
+        WEIGHTS[name] * values
+        for name, values in measured.items()
+        if name in ON_TOPIC or name.startswith("meaning")
     )
-    evidence = evidence + 0.5 * measured["speaker"] + 0.5 * measured["period"]
-    if signals.meaning is None:
-        evidence = evidence * 2
-    return (evidence >= 0.3) & bool(evidence.max(initial=0) >= 0.9)
+    if not (plain := _evidence(signals, pks, measured) >= ENOUGH).any():
+        return plain
+    return plain | (topical >= LEAST) & (scores >= scores[plain].max() - BELOW_BEST)
+
+
+def _evidence(signals: Signals, pks: Places, measured: dict[str, Floats]) -> Floats:
+    keywords, meaning = signals.keywords, signals.meaning
+    nearby = signals.layout.around(pks, 2)
+    closeness = BY_WORDS_ALONE * keywords.coverage(nearby) * (measured["words"] > 0)
+    if meaning and meaning.understood:
+        closeness = np.where(meaning.rows(pks) > 0, meaning.closeness(pks), closeness)
+    named = np.maximum(measured["period"], bool(keywords.speakers))
+    evidence: Floats = (
+        closeness
+        + RARE_WORD * np.minimum(keywords.rare_words(nearby), 2)
+        + np.maximum(NAMED * named, PERSONAL * signals.reading.personal)
+        + measured["identifier"]
+        + (measured["period"] >= 1) * signals.reading.only_period
+    )
+    return evidence

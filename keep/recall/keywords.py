@@ -6,10 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from keep.ingest.terms import SPEAKER
+from keep.ingest.terms import SPEAKER, is_unspaced
 from keep.recall.catalog import Catalog, Floats, Mask, Places
 from keep.recall.query import Reading
 
+UNSPACED_TERM = 0.35  # of a word: a character, or a pair that straddles two words
 REGULAR = 30  # speeches. A label that is rarer is more often a `Note:` than a person
 
 
@@ -25,8 +26,10 @@ class Keywords:
         self._weights = rarities / math.hypot(*rarities)
         self.weighted = list(zip(known.values(), self._weights.tolist(), strict=True))
         """Each term's holders and weight. The weights make a unit vector."""
-        self._shares = rarities / (rarities.sum() + (len(holders) - len(known)) * self._rarity(1))
-        self.specificity = rarities / self._rarity(1)
+        unknown = sum(UNSPACED_TERM if is_unspaced(t) else 1 for t in holders if t not in known)
+        self._shares = rarities / (rarities.sum() + unknown * self._rarity(1))
+        words = [UNSPACED_TERM if len(term) == 1 else 1 for term in known]
+        self._specificity = rarities / self._rarity(1) * np.array(words, np.float32)
 
         # A bit for each term, so that one look-up tells all that a passage holds.
         self._bits = np.zeros(len(visible), np.min_scalar_type(2 ** len(known) - 1))
@@ -62,6 +65,11 @@ class Keywords:
         """The share of the query that a column holds. Words that no note has count against it."""
         shares: Floats = self._shares @ self.held(around).any(axis=1)
         return shares
+
+    def rare_words(self, around: Places) -> Floats:
+        """How many of the query's words a column holds. A common one counts for less than 1."""
+        counts: Floats = self._specificity @ self.held(around).any(axis=1)
+        return counts
 
     def identifiers(self, pks: Places) -> Floats:
         matched = np.zeros(len(pks), np.float32)

@@ -19,12 +19,20 @@ class Meaning:
     """
 
     def __init__(
-        self, matrix: Matrix, layout: Layout, visible: Mask, query: Floats, usual: Places
+        self,
+        matrix: Matrix,
+        layout: Layout,
+        visible: Mask,
+        query: Floats,
+        usual: Places,
+        latin: bool,
     ) -> None:
+        self.understood = latin or matrix.space.multilingual
+        """To an English model, all texts in another script look alike."""
         self.matrix, self._layout, self._visible = matrix, layout, visible
         sample = self.rows(usual[:: len(usual) // SAMPLE + 1])
         mean = matrix.units(sample).sum(axis=0) / max(1, int(np.count_nonzero(sample)))
-        self.query = query
+        self._query = query
         self.pointed: Floats = query - COMMONPLACE * mean
         self._ordinary = float(mean @ self.pointed)
         self._scanned: Floats | None = None
@@ -49,7 +57,7 @@ class Meaning:
     def closeness(self, pks: Places) -> Floats:
         """The raw likeness, which the rest of the store does not move."""
         rows = self.rows(pks)
-        cosines = self.matrix.cosines(quantised(self.query), rows)
+        cosines = self.matrix.cosines(quantised(self._query), rows)
         closeness: Floats = self.matrix.closeness(cosines) * (rows > 0)
         return closeness
 

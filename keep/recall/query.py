@@ -7,7 +7,7 @@ from datetime import date
 
 from keep.ingest.terms import LINK, fold, is_unspaced, terms, terms_of, tokens
 from keep.recall.periods import Period, period_in
-from keep.recall.words import FUNCTION_WORDS, SMALL_TALK
+from keep.recall.words import FILLERS, FUNCTION_WORDS, PLEASANTRIES, SMALL_TALK
 
 MAX_CHARS = 1000
 MAX_TERMS = 48
@@ -15,6 +15,12 @@ MAX_TERMS = 48
 _ASKS_WHEN = re.compile(
     r"\b(?:when|how long|(?:what|which) (?:day|date|month|year))\b|时候|多久|いつ"
 )
+_ASKS = re.compile(r"\?|^\W*(?:wh|how|and|tell|remind|summar|recap|show)|什么|哪|吗|呢")
+_ASKS_ABOUT_THEN = re.compile(r"\b(?:what|anything|summar|recap)|什么|何")
+_PERSONAL = re.compile(
+    r"\b(?:my|mine|our|we|us|s?he|they|(?:did|was|have|had|am) (?:i|you))\b|我|私"
+)
+_ORDINARY = re.compile(r"(?:1\d|20)\d\d|\d+(?:st|nd|rd|th|s|am|pm)|\d\d?:\d\d|and/or|\w(?:\.\w)+")
 _POINTS_BACK = re.compile(
     r"^\W*(?:and|but|also|so|what about|how about)\b"
     r"|\b(?:it|its|that|those|these|them|they|their|he|him|his|she|her|there|one|ones|else)\b"
@@ -44,8 +50,12 @@ class Reading:
     """For each path, address or code, the terms that a passage must hold to match it exactly."""
     period: Period | None
     date_terms: list[str]
+    only_period: bool
+    """It asks about a time, and names no subject."""
     asks_when: bool
+    personal: bool
     small_talk: bool
+    latin: bool
     today: date
 
 
@@ -55,22 +65,27 @@ def read(query: Query) -> Reading:
     period, rest = period_in(fold(text), today)
     words = tokens(rest)
     wanted = _subject(words)
-    substance = [term for term in wanted if not _is_chatter(term)]
-    asks = bool(re.search(r"[?？]|^\W*(?:wh|how|and|tell)", rest))
-    if query.previous and asks and len(substance) <= 2 and _is_follow_up(rest, substance):
+    substance = _substance(rest)
+    asks = bool(_ASKS.search(rest))
+    if query.previous and asks and _is_follow_up(rest, substance):
         earlier = _bounded(query.previous, MAX_CHARS // 3)
         text, wanted = f"{earlier}\n{text}", _subject([*words, *tokens(earlier)])
-        substance = [term for term in wanted if not _is_chatter(term)]
+        substance = _substance(fold(text))
     if not wanted and not period:  # "The Who"
         wanted = [term for word in words for term in terms_of(word)]
+    letters = re.findall(r"[^\W\d_]", fold(text))
+    only_period = bool(period and not substance and _ASKS_ABOUT_THEN.search(rest))
     return Reading(
         text=text,
         terms=sorted(dict.fromkeys(wanted), key=len, reverse=True)[:MAX_TERMS],
         identifiers=[terms_of(word) for word in dict.fromkeys(words) if _is_identifier(word)][:8],
         period=period,
         date_terms=_date_terms(period.spelled) if period else [],
+        only_period=only_period,
         asks_when=bool(_ASKS_WHEN.search(rest)),
-        small_talk=not substance and not (period and asks),
+        personal=asks and bool(_PERSONAL.search(rest)),
+        small_talk=not substance and not only_period,
+        latin=sum(map(str.isascii, letters)) * 2 >= len(letters),
         today=today,
     )
 
@@ -103,16 +118,27 @@ def _is_kana(term: str) -> bool:
     return re.fullmatch("[\u3041-\u309f]+|[\u30a0-\u30ff]", term) is not None
 
 
+def _substance(text: str) -> list[str]:
+    """The terms that are left without pleasantries."""
+    found = _subject(tokens(PLEASANTRIES.sub(" ", text)))
+    return [term for term in found if not _is_chatter(term)]
+
+
 def _is_chatter(term: str) -> bool:
     if is_unspaced(term):
         return all(char in SMALL_TALK or char in FUNCTION_WORDS for char in term)
-    return term in SMALL_TALK or LINK in term
+    return term in SMALL_TALK or term in FILLERS or LINK in term
 
 
 def _is_follow_up(text: str, substance: list[str]) -> bool:
-    return not substance or bool(_POINTS_BACK.search(text))
+    if not substance:
+        return not re.search(r"\b(?:you|u|going|up|ok|okay)\b|你", text)
+    size = sum(1 / 3 if is_unspaced(term) else 1 for term in substance)
+    return size <= 2 and bool(_POINTS_BACK.search(text))
 
 
 def _is_identifier(word: str) -> bool:
     """`e4021`, `10.0.4.17` or `max_retries`, and neither `12`, `e.g` nor `self-care`."""
-    return len(word) >= 4 and bool(re.search(r"[\d_./:@\\]", word))
+    return (
+        len(word) >= 4 and not _ORDINARY.fullmatch(word) and bool(re.search(r"[\d_./:@\\]", word))
+    )

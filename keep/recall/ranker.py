@@ -48,7 +48,7 @@ class Ranker:
         try:
             matrix, vector = self._embedded(reading.text, keywords.speakers, query.deadline)
             usual = keywords.speeches if keywords.speakers else np.flatnonzero(visible)
-            meaning = Meaning(matrix, layout, visible, vector, usual)
+            meaning = Meaning(matrix, layout, visible, vector, usual, reading.latin)
         except Unavailable as error:
             warning = f"Keywords only: {error}"
         if query.scene and query.scene != "general":

@@ -54,7 +54,7 @@ def settled(signals: Signals, ranked: list[Scored]) -> list[Scored]:
     pks = np.array([scored.passage.pk for scored in ranked])
     patterns = signals.layout.pattern[pks]
     likeness = (patterns[:COMPARED, None] == patterns).astype(np.float32)
-    if signals.meaning:
+    if signals.meaning and signals.meaning.understood:
         likeness = np.maximum(likeness, signals.meaning.likeness(pks[:COMPARED], pks))
     scores = np.array([scored.score for scored in ranked])
 
@@ -86,7 +86,9 @@ def _revises(signals: Signals, pks: Places, position: int, likeness: Floats) -> 
     held, spoke = keywords.held(pks), keywords.spoke(pks)
     asked = held[:, position]
     same_words = asked.any() & held[asked].all(axis=0)
-    same_subject = (likeness >= SAME_SUBJECT) | (signals.meaning is None)
+    same_subject = (likeness >= SAME_SUBJECT) | (
+        not (signals.meaning and signals.meaning.understood)
+    )
     # An agent's guess never overrules what it was told.
     guess = traits & Trait.BY_ASSISTANT.value > 0
     counts = (traits & Trait.ASKS.value == 0) & (~guess | guess[position])

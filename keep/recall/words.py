@@ -1,5 +1,7 @@
 """Words that say nothing about a query's subject."""
 
+import re
+
 from keep.ingest.terms import terms
 
 FUNCTION_WORDS = frozenset(
@@ -32,3 +34,29 @@ SMALL_TALK = frozenset(
         """
     )
 ) | frozenset("好谢嗯哦哈行对早晚安再见拜明白收到没问题")
+
+FILLERS = frozenset(
+    terms(
+        """
+        okey okie dokey yea ya yay yup aye uh um huh oops ugh meh ooh aw aww whoa omg ha hehe hahaha
+        lmao rofl brb afk gtg np nvm tysm thanx pls plz u ur im ill thats hiya howdy sup cya ciao gn
+        gm congrats congratulations brilliant fantastic wonderful terrific superb splendid neat
+        sweet fabulous hilarious funny interesting helpful glad totally absolutely definitely
+        certainly indeed correct true maybe perhaps probably anyway whatever actually pretty quite
+        guess think know say said let try get gotcha mate buddy dude friend best bad enough way
+        nothing anything everything something still yet more ever happen happened understand
+        """
+    )
+) | frozenset(["知", "道", "辛", "苦", "多", "解"])
+"""With SMALL_TALK: a message that holds nothing else has no subject."""
+
+PLEASANTRIES = re.compile(
+    r"\b(?:take care|fair enough|(?:carry|hold|hang|come|move) on|keep (?:going|it up)|my pleasure"
+    r"|(?:one|a) (?:sec|second|moment|minute|bit|million|ton|bunch)|give me|wait|much obliged"
+    r"|(?:roger|copy) that|(?:love|like|nailed) (?:it|that|this)|you rock|i'?m back|all set"
+    r"|(?:good|great|nice) (?:job|work|luck|idea|point|call|stuff)|(?:that|it) (?:helps|works|worked)"
+    r"|works for me|sounds like a plan|have a (?:good|nice|great|lovely) \w+|sleep well"
+    r"|(?:talk|speak|chat|catch)(?= (?:to )?(?:you|soon|later|tomorrow))|tomorrow(?=\W*$)"
+    r"|(?:your|the) help|no big deal|of course)\b"
+)
+"""Set phrases whose words, on their own, could be a subject."""

@@ -15,6 +15,7 @@ class Space(NamedTuple):
     model: str
     unrelated: float
     related: float
+    multilingual: bool
     epoch: str
     """New each time the vectors are emptied."""
 
