@@ -25,8 +25,9 @@ def parse_day(given: str | date | None) -> date | None:
         start_of_year = datetime(date.today().year, 1, 1)
         orders = (False,) if re.match(r"\d{4}", text) else (False, True)
         readings = {parser.parse(text, default=start_of_year, dayfirst=order) for order in orders}
+        days = {moment.astimezone().date() for moment in readings}
     except (ValueError, OverflowError) as error:
         raise BadInput(f"{given!r} is not a date. {_ADVICE}") from error
-    if len(readings) > 1:
+    if len(days) > 1:
         raise BadInput(f"{given!r} could have the day or the month first. {_ADVICE}")
-    return readings.pop().astimezone().date()
+    return days.pop()

@@ -93,7 +93,7 @@ def vector(text):
 class FakeModels:
     def __init__(self):
         self.answer = lambda prompt: ""
-        self.down = False
+        self.down = self.hanging = False
         self.requests = []
         self.prompts = []
         self.embedded = []
@@ -140,6 +140,8 @@ class FakeModels:
 
     def respond(self, request):
         self.requests.append(request)
+        if self.hanging:
+            return Response(stall="hang")
         if self._faults:
             return self._faults.popleft()
         try:

@@ -123,6 +123,7 @@ def test_a_span_counts_back_and_a_doubtful_day_is_refused():
     for typed, cause in [
         ("03/04/2026", "month first"),
         ("soon", "not a date"),
+        ("0001-01-01", "not a date"),
         ("P9999999D", "not a"),
     ]:
         with pytest.raises(BadInput, match=cause):

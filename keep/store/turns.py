@@ -13,10 +13,14 @@ from keep.store.notes import within
 def start(db: Database, turn: Turn) -> LoggedTurn:
     """Log the turn, unless it is logged: a retry keeps the first prompt."""
     scope = turn.scope
+    # An upsert would use up a number each time, and the log is tidied and bounded by its numbers.
     row = db.one(
+        "UPDATE turns SET parent = coalesce(parent, ?)"
+        " WHERE id = ? AND agent = ? AND audience = ? RETURNING *",
+        (turn.parent, turn.id, scope.agent, scope.audience),
+    ) or db.one(
         "INSERT INTO turns (agent, audience, id, session, parent, channel, trigger, sender, at,"
-        " prompt) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-        " ON CONFLICT DO UPDATE SET parent = coalesce(parent, excluded.parent) RETURNING *",
+        " prompt) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING *",
         (
             *(scope.agent, scope.audience, turn.id, turn.session, turn.parent),
             *(turn.channel, turn.trigger, turn.sender.id, turn.at, turn.prompt),

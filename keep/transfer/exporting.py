@@ -6,8 +6,19 @@ from datetime import UTC, datetime
 from typing import Any
 
 from keep.ingest.tags import plain
-from keep.model import Note, Scope, Version
-from keep.store import arms, events, learning, links, notes, state, tombstones, turns, versions
+from keep.model import Kind, Note, Scope, Version
+from keep.store import (
+    arms,
+    events,
+    files,
+    learning,
+    links,
+    notes,
+    state,
+    tombstones,
+    turns,
+    versions,
+)
 from keep.store.database import Database
 from keep.transfer import shapes
 
@@ -31,7 +42,10 @@ def export_json(db: Database, agents: Sequence[str]) -> Iterator[str]:
 
 
 def _document(db: Database, note: Note) -> dict[str, Any]:
+    path = note.id.removeprefix("file://")
+    seen = files.under(db, note.scope, path).get(path) if note.kind == Kind.FILE else None
     extras = shapes.NoteExtras(
+        file_digest=seen.digest if seen else None,
         found=list(note.found_tags),
         undo=note.undo,
         scope=note.scope,

@@ -111,8 +111,10 @@ def _store(engine: Engine, scope: Scope, document: shapes.Document) -> Note | No
         *(_seconds(document.created_at), updated, extras.thread, extras.data, {}, history[0].undo),
     )
     note = rewriting.write_whole(engine.db, note, history, clean)
-    if note.kind == Kind.FILE and note.state == State.LIVE:
-        files.save(engine.db, scope, id.removeprefix("file://"), files.Seen("", digest(note.text)))
+    if note.kind == Kind.FILE and (
+        seen := extras.file_digest if document.keep else digest(note.text)
+    ):
+        files.save(engine.db, scope, id.removeprefix("file://"), files.Seen("", seen))
     return note
 
 

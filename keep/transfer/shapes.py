@@ -37,6 +37,8 @@ class NoteExtras(VersionExtras):
     thread: str | None = None
     data: dict[str, Any] = {}
     evidence: list[Evidence] = []
+    file_digest: str | None = None
+    """Of the file as last read, so that a note deleted or reverted since then stays so."""
 
 
 class Text(BaseModel):

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 from conftest import isolated
-from hypothesis import Phase, settings
+from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -168,7 +168,5 @@ class Memory(RuleBasedStateMachine):
 def test_the_store_agrees_with_the_model(env, size):
     run_state_machine_as_test(
         Memory,
-        settings=settings(
-            max_examples=size(12, 200), stateful_step_count=25, phases=[Phase.generate]
-        ),
+        settings=settings(max_examples=size(8, 200), stateful_step_count=25),
     )

@@ -112,13 +112,15 @@ def test_no_write_goes_to_a_file_that_was_removed(keep):
 def test_a_provider_that_hangs_holds_up_no_write_and_no_turn(keep):
     with FakeModels() as fake:
         keep.env |= fake.env("openai", "openai")
-        fake.hang = True
+        keep("put", "Beans go in the north bed.")
+        keep("pending", "--wait")
+        fake.hanging = True
         keep("put", keep.write("log.md", KEY), "--analyze")
         begun = keep.run(*BEGIN, stdin=ASKED)
-        assert KEY in begun.stdout and "Keywords only" in begun.stderr
+        assert KEY in begun.stdout and "gave no answer" in begun.stderr
         keep(*END, stdin=ASKED)
         keep("daemon", "stop")
-        fake.hang = False
+        fake.hanging = False
         assert_recovered(keep)
 
 
