@@ -7,17 +7,18 @@ import logging
 import os
 import time
 import uuid
-from collections import defaultdict
+from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal
 
+from keep.context.block import Block
 from keep.errors import BadInput
 from keep.ingest.tags import checked
 from keep.inspector.events import event_data
 from keep.keeper import Keeper
-from keep.model import OWNER, Draft, Message, Note, Outcome, Peer, Step, Turn
+from keep.model import OWNER, Draft, Event, Message, Note, Outcome, Peer, Step, Turn
 from keep.policy.rulefile import DEFAULT_PRIORITY, Rule
 from keep.store import events
 
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-Subscriber = TypeVar("Subscriber", bound=Callable[[dict[str, Any]], object])
+Subscriber = Callable[[dict[str, Any]], object]
 CHANNEL = "adapter"
 EVENT_CHARACTERS = 10_000
 
@@ -50,7 +51,8 @@ class Adapter(Keeper):
         self._session = f"{CHANNEL}:{uuid.uuid4().hex[:12]}"
         self._turn: Turn | None = None
         self._previous = ""
-        self._subscribers: dict[str, list[Callable[[dict[str, Any]], object]]] = defaultdict(list)
+        self._subscribers: list[tuple[str, Subscriber]] = []
+        self._untold: deque[tuple[Subscriber, Event]] = deque()
         self._told = 0
         self._inspectors = ExitStack()
 
@@ -78,9 +80,7 @@ class Adapter(Keeper):
 
     def get_context(self, query: str, *, limit: int = 10) -> str:
         """The block for a query, or "" if nothing bears on it. It starts no turn."""
-        block = self._engine.turns.begin(self._new_turn(query), limit)
-        if block.warning:
-            log.warning("%s", block.warning)
+        block = self._block(self._new_turn(query), limit)
         if ids := [*dict.fromkeys(item.id for item in block.items)]:
             events.add(self._engine.db, self._scope, "on_memory_recall", {"ids": ids})
         self._tell_subscribers()
@@ -90,9 +90,7 @@ class Adapter(Keeper):
         """Begin a turn. Gives the message behind its block, or `agent_func`'s reply to that."""
         self._end_turn()
         self._turn = turn = self._new_turn(message)
-        block = self._engine.turns.begin(turn)
-        if block.warning:
-            log.warning("%s", block.warning)
+        block = self._block(turn)
         self._engine.turns.record(turn, block)
         self._say("user", message)
         self._tell_subscribers()
@@ -129,7 +127,7 @@ class Adapter(Keeper):
             self._tell_subscribers()
             latest = events.recent(self._engine.db, self._scope, 1)
             self._told = latest[0].pk if latest else 0
-            self._subscribers[event].append(subscriber)
+            self._subscribers.append((event, subscriber))
             return subscriber
 
         return register
@@ -176,6 +174,12 @@ class Adapter(Keeper):
             id, self._scope, self._session, at, prompt, channel=CHANNEL, previous=self._previous
         )
 
+    def _block(self, turn: Turn, limit: int = 10) -> Block:
+        block = self._engine.turns.begin(turn, limit)
+        if block.warning:
+            log.warning("%s", block.warning)
+        return block
+
     def _say(self, role: Literal["user", "assistant"], text: str) -> None:
         """Stored at once, since a script may exit with its turn still open."""
         if (turn := self._turn) is None:
@@ -197,23 +201,26 @@ class Adapter(Keeper):
 
     def _cleaned(self, name: str, value: Any) -> Any:
         """With its name, which may be all that shows it to be a secret."""
-        text = (
-            value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
-        )
+        plain = json.loads(json.dumps(value, default=str), parse_constant=str)
+        text = plain if isinstance(plain, str) else json.dumps(plain, ensure_ascii=False)
         kept = self._engine.writer.clean(self._scope, f"{name}: {text}").removeprefix(f"{name}: ")
-        return json.loads(text) if kept == text and not isinstance(value, str) else kept
+        return plain if kept == text else kept
 
     def _tell_subscribers(self) -> None:
         """Of all that the log has gained, by whichever door."""
         self._engine.jobs.wake()
-        if not self._subscribers:
-            return
-        for event in reversed(events.recent(self._engine.db, self._scope, after=self._told)):
-            if event.pk <= self._told:
-                continue  # a subscriber called the adapter, which told of this one
-            self._told = event.pk
-            for subscriber in (*self._subscribers[event.type], *self._subscribers["*"]):
-                try:
-                    subscriber(event_data(event))
-                except Exception:  # a listener's fault must not cost the agent its turn
-                    log.exception("A subscriber to %s failed", event.type)
+        db, scope = self._engine.db, self._scope
+        if self._subscribers and (fresh := events.recent(db, scope, after=self._told)):
+            self._told = fresh[0].pk
+            self._untold += [
+                (subscriber, event)
+                for event in reversed(fresh)
+                for type, subscriber in self._subscribers
+                if type in (event.type, "*")
+            ]
+        while self._untold:  # a queue keeps the order when a subscriber calls the adapter
+            subscriber, event = self._untold.popleft()
+            try:
+                subscriber(event_data(event))
+            except Exception:  # a listener's fault must not cost the agent its turn
+                log.exception("A subscriber to %s failed", event.type)

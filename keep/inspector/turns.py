@@ -13,7 +13,7 @@ from keep.errors import NotFound
 from keep.inspector.events import with_text
 from keep.inspector.shapes import BRIEF_CHARACTERS, Count, Json, Name, milliseconds
 from keep.model import LoggedItem, LoggedTurn, Scope, Turn, estimate_tokens
-from keep.store import events, turns
+from keep.store import events, figures, turns
 from keep.text import shorten
 
 ITEMS_A_SECTION = 10
@@ -23,7 +23,8 @@ ITEMS_A_SECTION = 10
 def timeline(engine: Engine, scope: Scope, /, n: Count = 50, before: Name | None = None) -> Json:
     """Newest first. `before` is the last turn of the page before."""
     last = _turn(engine, scope, before) if before else None
-    found = turns.recent(engine.db, scope, n, before=last.at if last else None)
+    ids = figures.turns_before(engine.db, scope, last, n)
+    found = filter(None, (turns.get(engine.db, scope, id) for id in ids))
     return {"turns": [_summary(turn, turns.items(engine.db, turn)) for turn in found]}
 
 

@@ -1,10 +1,11 @@
 """Counts over the turn log and the notes, for the Inspector. All of it only reads."""
 
 import json
+import math
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from keep.model import Kind, Scope
+from keep.model import Kind, LoggedTurn, Scope
 from keep.store import notes
 from keep.store.database import Database
 from keep.store.notes import within
@@ -72,6 +73,17 @@ def most_recalled(db: Database, scope: Scope, turns: int, limit: int) -> list[Re
         [*params, turns, limit],
     )
     return [Recalled(*row) for row in rows]
+
+
+def turns_before(db: Database, scope: Scope, last: LoggedTurn | None, limit: int) -> list[str]:
+    """A page of the timeline. Turns can share a time, so the key breaks the tie."""
+    sql, params = within(scope, "t")
+    rows = db.all(
+        f"SELECT id FROM turns t WHERE {sql} AND (at, pk) < (?, ?)"
+        " ORDER BY at DESC, pk DESC LIMIT ?",
+        [*params, *((last.at, last.pk) if last else (math.inf, 0)), limit],
+    )
+    return [row[0] for row in rows]
 
 
 def reusing_turns(db: Database, scope: Scope, among: int, limit: int) -> list[str]:
