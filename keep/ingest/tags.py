@@ -45,7 +45,7 @@ def with_added(current: Tags, added: Tags, remove: Iterable[str]) -> Tags:
     """The new values of each key that changes. `remove` holds `KEY` or `KEY=VALUE`."""
     changes = {
         key: values
-        if key in CHOICES or not values
+        if key in (*CHOICES, "due") or not values
         else [*dict.fromkeys(current.get(key, []) + values)]
         for key, values in added.items()
     }

@@ -71,7 +71,7 @@ class Derived:
             if not self.cite(old, draft.evidence) or old.state == State.DELETED:
                 return old if old.state == State.LIVE else None
             hearsay = bool((draft.data or {}).get("hearsay"))
-            if (not hearsay, said["said"]) <= _standing(old):
+            if (not hearsay, said["said"]) <= standing(old):
                 return old
             # Said again, later: it counts from then, even if it had been superseded.
             note = self._writer.set_data(old, hearsay=hearsay, **said)
@@ -158,8 +158,8 @@ class Derived:
         others = [*{rival.pk: rival for rival in rivals if rival.pk != note.pk}.values()]
         if note.state != State.LIVE or not others:
             return note
-        strongest = max(others, key=_standing)
-        if _standing(strongest) > _standing(note):
+        strongest = max(others, key=standing)
+        if standing(strongest) > standing(note):
             return self.supersede(note, strongest)
         for other in others:
             self.supersede(other, note)
@@ -186,7 +186,8 @@ def said_at(source: Note, day: date, lines: Lines) -> float:
     return min(written, end_of_day) + min(lines[0], 999_999) / 1e6
 
 
-def _standing(note: Note) -> tuple[bool, float]:
+def standing(note: Note) -> tuple[bool, float]:
+    """Of two statements that clash, the greater holds."""
     return not note.data.get("hearsay"), note.data.get("said", note.created_at)
 
 

@@ -10,7 +10,7 @@ from typing import Literal
 
 from keep.assets import render_prompt
 from keep.knowledge import likeness, statements, traits, voice
-from keep.knowledge.derived import Derived, said_at
+from keep.knowledge.derived import Derived, said_at, standing
 from keep.knowledge.statements import Statement
 from keep.model import OWNER, Draft, Evidence, Filter, Kind, Note, Peer, Scope, State
 from keep.providers.base import ask
@@ -48,12 +48,12 @@ class People:
         return [Peer(id, name) for id, name in names.items()]
 
     def conclusions(self, scope: Scope, peer: str) -> list[Note]:
-        """All that hold, the speaker's own words before reports of them, and the newest first."""
-        found = notes.select(self._db, scope, about(peer))
-        found.sort(key=lambda note: (bool(note.data.get("hearsay")), -note.data.get("said", 0)))
+        """All that hold: the speaker's own words before reports of them, then the newest days."""
+        found = sorted(notes.select(self._db, scope, about(peer)), key=standing)
         # The owner may have answered one question in a group and again in private.
-        answers = {note.data.get("slot") or note.pk: note for note in reversed(found)}
-        return [note for note in found if answers[note.data.get("slot") or note.pk] is note]
+        answers = {note.data.get("slot") or note.pk: note for note in found}
+        held = [note for note in found if answers[note.data.get("slot") or note.pk] is note]
+        return sorted(held, key=lambda note: (standing(note)[0], note.date), reverse=True)
 
     def card(self, scope: Scope, peer: str) -> list[Note]:
         """The key conclusions, with some of each type. An agent's ends with what it has learned."""

@@ -126,7 +126,7 @@ def _says_something(text: str) -> bool:
 
 def _names_a_place(sentence: str) -> bool:
     """One can move to Lisbon, or to Postgres."""
-    named = re.search(r"(?:moved|relocated)(?: \w+){0,3} to [A-Z]|搬", sentence)
+    named = re.search(r"(?:moved|relocated)(?: back| house| from [A-Z]\w+)? to [A-Z]|搬", sentence)
     return bool(named) and scene(sentence) not in ("coding", "devops", "data")
 
 
