@@ -12,6 +12,8 @@ import { fileURLToPath } from "node:url";
 /** @import { Run } from "./turns.js" */
 /** @typedef {{ ok: boolean, output: string, problem: string }} Result */
 
+/** The deadline of a hook that no reply waits for. The host abandons those after 30 s. */
+export const BACKGROUND_MS = 25_000;
 const LONGEST_TEXT = 200_000;
 
 export class Keep {

@@ -1,5 +1,6 @@
 // The three entry points: a turn begins, a turn ends, and the history is compacted.
 
+import { BACKGROUND_MS } from "./keep.js";
 import { GATE_TOOL } from "./tools.js";
 import { openTurn, ownMessages, rememberName, rememberOrigin, turnOf } from "./turns.js";
 
@@ -8,7 +9,6 @@ import { openTurn, ownMessages, rememberName, rememberOrigin, turnOf } from "./t
 /** @import { Turn } from "./turns.js" */
 
 const BEGIN_MS = 5000;
-const BACKGROUND_MS = 25_000; // the host abandons these hooks after 30 s
 
 /** @param {Api} api @param {Keep} keep */
 export function registerMemory(api, keep) {
@@ -47,9 +47,9 @@ export function registerMemory(api, keep) {
     const turn = unseen ? openTurn({}, context) : latest;
     turn.endedBy ??= hook;
     if (turn.endedBy !== hook) return;
-    const { run, prompt, files, offered } = turn;
-    Object.assign(turn, { over: true, offered: undefined });
-    const input = { run, prompt, files, offered, messages: ownMessages(turn, messages) };
+    turn.over = true;
+    const { run, prompt } = turn;
+    const input = { run, prompt, messages: ownMessages(turn, messages) };
     const args = ["now", "Session ended", "--turn", "-"];
     const { ok } = await keep.hook("end", args, input, BACKGROUND_MS);
     if (!ok) await keep.spool(run);

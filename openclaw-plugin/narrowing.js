@@ -1,5 +1,6 @@
 // Shows keep what the prompt is made of, and leaves out what keep says to.
 
+import { BACKGROUND_MS } from "./keep.js";
 import { openTurn, turnOf } from "./turns.js";
 
 /** @import { Api } from "./host.d.ts" */
@@ -54,8 +55,12 @@ export function registerNarrowing(api, keep) {
     turn.offered = { systemPrompt, tools: offered };
   });
 
-  api.on("llm_output", ({ harnessId }, context) => {
-    const offered = turnOf(context)?.offered;
-    if (offered) offered.harness = harnessId;
+  // Only this hook names the runtime, and it may come after the turn has ended.
+  api.on("llm_output", async ({ harnessId }, context) => {
+    const turn = turnOf(context);
+    if (!turn?.offered) return;
+    const input = { run: turn.run, files: turn.files, harness: harnessId, ...turn.offered };
+    turn.offered = undefined;
+    await keep.hook("offer", ["hook", "offer"], input, BACKGROUND_MS);
   });
 }

@@ -21,7 +21,7 @@ import { randomUUID } from "node:crypto";
  * @property {Promise<string>} [block]
  * @property {Promise<{ tools?: string[], dropFiles?: string[] } | undefined>} [narrowing]
  * @property {{ path: string, chars: number }[]} [files]
- * @property {{ systemPrompt?: string, tools?: object[], harness?: string }} [offered]
+ * @property {{ systemPrompt?: string, tools?: object[] }} [offered]
  */
 
 const REMEMBERED = 200;

@@ -96,6 +96,13 @@ def narrow(ctx: Context) -> None:
 
 
 @hook.command()
+def offer(ctx: Context) -> None:
+    """Note the parts of a full prompt."""
+    call = Call.of(ctx)
+    narrowing.note_offer(call.engine, Payload.parse(call.stdin(), call.env))
+
+
+@hook.command()
 def guard(ctx: Context) -> None:
     """Say why a shell command must not run, if it must not."""
     from keep.openclaw.guard import objection

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from keep.model import Turn
-from keep.openclaw import messages, narrowing, spool
+from keep.openclaw import messages, spool
 from keep.openclaw.payload import Payload
 from keep.openclaw.runs import place
 from keep.openclaw.workspace import Agent, agent_named
@@ -46,7 +46,6 @@ def end(engine: Engine, sent: str, env: Mapping[str, str] | None = None) -> None
         asked = next((message for message in said if message.get("role") == "user"), None)
         turn, _ = place(payload.run, messages.text_of(asked), payload.env)
     spool.drain(engine, payload.env)
-    narrowing.note_offer(engine, payload)
     engine.turns.end(messages.complete(turn, said, payload.run.sender))
 
 

@@ -44,13 +44,12 @@ _SKILL = re.compile(
 
 def note_offer(engine: Engine, payload: Payload) -> None:
     """Take the inventory of one of the owner's turns that had the full prompt."""
-    offered, turn = payload.fields.get("offered"), payload.turn
+    tools, turn = payload.listed("tools"), payload.turn
     counts = engine.settings.learning.enabled and turn.scope.is_owner and turn.trigger == "user"
-    if not (counts and dig(offered, "tools")):
+    if not (counts and tools):
         return
-    assert offered is not None
-    prompt, tools = offered.get("systemPrompt") or "", offered["tools"]
-    narrowable = offered.get("harness") in NARROWING_RUNTIMES
+    prompt = payload.fields.get("systemPrompt") or ""
+    narrowable = payload.fields.get("harness") in NARROWING_RUNTIMES
     parts = [*_tools(tools, prompt, narrowable), *_skills(prompt), *_files(payload)]
     inventory = {"stamp": _stamp(payload), "parts": [*map(asdict, parts)]}
     if inventory != state.get(engine.db, _key(payload)):

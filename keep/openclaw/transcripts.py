@@ -76,7 +76,7 @@ def _exchanges(session: Session) -> Iterator[Exchange]:
     for message in session.messages:
         if message.get("role") == "user":
             pieces.append([message])
-        elif pieces and message.get("model") != "delivery-mirror":
+        elif pieces and _answers(message, pieces[-1]):
             pieces[-1].append(message)
     current: Exchange = []
     for piece in pieces:
@@ -88,6 +88,12 @@ def _exchanges(session: Session) -> Iterator[Exchange]:
         current += piece
     if current:
         yield current
+
+
+def _answers(message: HostMessage, piece: Exchange) -> bool:
+    """A run with no prompt, such as a subagent's report, may speak to someone else."""
+    ours, its = _first_run_id(piece), _run_id(message)
+    return message.get("model") != "delivery-mirror" and not (ours and its and ours != its)
 
 
 def _run(agent: str, session: Session, exchange: Exchange, vouched: bool) -> Run:

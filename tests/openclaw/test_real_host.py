@@ -96,18 +96,20 @@ def test_a_guest_is_remembered_as_themselves(host):
     assert "axolotls" not in request.text
 
 
-@pytest.mark.parametrize("who", ["owner", "guest"])
-def test_a_subagent_works_in_its_parents_scope_and_is_visible_to_it(host, who):
+def test_a_subagent_works_in_its_parents_scope_and_is_visible_to_it(host):
     host.keep("put", "The ferry to Skarvik leaves from pier Nineteen.")
-    task = f"Find out for the {who} where the ferry to Skarvik leaves."
-    seen = len(host.model.requests)
-    host.model.script(task, f"Timetable checked for the {who}: it sails at dawn on Tuesdays.")
-    host.say(who, "Have a helper look into that trip.", tool("sessions_spawn", task=task))
-    [subagents] = host.turn("[Subagent Task]", seen)
-    assert ("pier Nineteen" in subagents.text) == (who == "owner")
-    host.turn("sails at dawn", seen)  # its report
-    last = host.say(who, "Show what was done in this session.", tool("keep_session"))[-1]
-    assert f"Timetable checked for the {who}" in last.results[0]
+    for who in ("owner", "guest"):
+        task = f"Find out for the {who} where the ferry to Skarvik leaves."
+        seen, sent = len(host.model.requests), len(host.telegram.sent)
+        host.model.script(task, f"Timetable checked for the {who}: it sails at dawn on Tuesdays.")
+        host.say(who, "Have a helper look into that trip.", tool("sessions_spawn", task=task))
+        [subagents] = host.turn("[Subagent Task]", seen)
+        assert ("pier Nineteen" in subagents.text) == (who == "owner")
+        wait_for(lambda sent=sent: host.telegram.sent[sent + 1 :], "the subagent's report")
+
+    last = host.say("owner", "Show what was done in this session.", tool("keep_session"))[-1]
+    assert "Timetable checked for the owner" in last.results[0]
+    assert "Timetable checked for the guest" not in last.results[0]
     assert "Timetable" not in host.keep("messages", "--sender", "owner")
 
 

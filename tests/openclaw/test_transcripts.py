@@ -53,6 +53,7 @@ def test_the_database_gives_each_turn_to_its_speaker(env):
         *(by("1001", "I like tea."), assistant([], T + 1, "r1", stopReason="error")),
         *(retry, assistant("Noted.", T + 3, "r1"), assistant("Echo.", T, model="delivery-mirror")),
         *(by("2002", "I like gin."), assistant("Cheers.", T + 4, "r2")),
+        assistant("The owner's helper reports.", T + 5, "announce:1"),
     ]
     group, helper = [by("1001", "Hello all.")], [user("A task.", T)]
     sessions = {"main": main, "telegram:group:-100": group, "subagent:1": helper}

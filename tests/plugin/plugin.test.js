@@ -92,6 +92,19 @@ test("a subagent and its report carry the turn that spawned it, not the latest",
   assert.deepEqual(origins, [undefined, undefined, "guest's", "guest's"]);
 });
 
+test("the prompt's parts are reported even if the runtime is named after the end", async (t) => {
+  const [host, context] = [standIn(t, { script: "echo {}" }), newSession({ runId: "full" })];
+  await host.fire("before_model_resolve", { prompt: "Tea?" }, context);
+  await host.fire("llm_input", { systemPrompt: "Be kind.", tools: [{ name: "read" }] }, context);
+  await host.fire("agent_end", {}, context);
+  await host.fire("llm_output", { harnessId: "openclaw" }, context);
+  const { command, input } = host.calls().at(-1);
+  assert.deepEqual(
+    [command, input.harness, input.tools[0].name],
+    ["hook offer", "openclaw", "read"],
+  );
+});
+
 test("a tool never borrows the gate of another sender's turn", async (t) => {
   const [host, session] = [standIn(t, { script: `echo '{"text": "found"}'` }), newSession()];
   const owners = { ...session, runId: "running", senderId: "1001", ...gate(true) };
