@@ -46,8 +46,8 @@ class Kind(StrEnum):
 
 
 SOURCE_KINDS = frozenset({Kind.NOTE, Kind.FILE, Kind.INTENTIONS, Kind.MESSAGE})
-SEARCHED = frozenset(Kind) - {Kind.PART, Kind.COMMITMENT, Kind.INSIGHT, Kind.CONCLUSION}
-"""What a search covers unless it names a tag. The others repeat their source's words."""
+SEARCHED = SOURCE_KINDS | {Kind.PLAYBOOK}
+"""What a search covers unless it names a tag. The rest restate these, and would crowd them out."""
 
 
 class State(StrEnum):

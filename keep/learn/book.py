@@ -19,7 +19,7 @@ from keep.text import MB, read_text
 
 VERDICTS = ("helpful", "harmful", "neutral")
 MAX_BOOK_BYTES = 128 * MB  # ACE's older books hold an embedding for each skill
-MOST_IMPORTED = 20_000
+MOST_IMPORTED = 5_000  # each is then compared with all the others
 
 
 @dataclass(frozen=True)

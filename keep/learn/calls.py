@@ -19,7 +19,11 @@ _PAYLOAD = re.compile(r"content|text|body|message|input|patch|edits|old|new|data
 _OUTSIDE = re.compile(r"web|fetch|browse|http|mail|inbox|curl|wget|pdf|x_search", re.IGNORECASE)
 _LOOKING = re.compile(
     r"read\b|\w+ `(?:ls|cat|head|tail|less|grep|rg|find|which|echo|pwd|stat|file|man|wc|test)\b"
+    r"|\w+ `(?:git (?:status|diff|log|show)|command -v|type)\b"
     r"|.* (?:--help|-h|--version)`$"
+)
+_NO_SUCH = re.compile(
+    r"command not found|: not found|missing script|no rule to make|unknown command", re.IGNORECASE
 )
 _BOOKKEEPING = re.compile(r"(?:keep|memory)_\w+|tool_(?:search|describe)|exec `keep ")
 
@@ -80,10 +84,14 @@ def calls_of(steps: Iterable[Step], clean: Callable[[str], str] = str) -> tuple[
 
 
 def mended_by(calls: Sequence[Call], position: int) -> Call | None:
-    """The later call that worked and is most like this one."""
-    failed = calls[position]
-    best = max((c for c in calls[position + 1 :] if c.ok), key=failed.likeness, default=None)
-    return best if best and failed.likeness(best) >= ALIKE else None
+    """The later call that worked and is most like this one, or that took the place of a command
+    which does not exist."""
+    failed, worked = calls[position], [call for call in calls[position + 1 :] if call.ok]
+    best = max(worked, key=failed.likeness, default=None)
+    if best and failed.likeness(best) >= ALIKE:
+        return best
+    others = (call for call in worked if call.tool == failed.tool and not call.looks)
+    return next(others, None) if _NO_SUCH.search(failed.error) and not failed.looks else None
 
 
 def _target(step: Step) -> str:

@@ -76,11 +76,15 @@ def is_lasting(trace: Trace) -> bool:
 
 def _fixes(calls: Sequence[Call], new_from: int) -> list[str]:
     """A call that worked when it was simply made again teaches nothing."""
-    fresh = calls[new_from:]
-    pairs = {
-        fix.line: call.line
-        for position, call in reversed([*enumerate(calls)])
-        if call.ok is False and (fix := mended_by(calls, position)) and fix in fresh
-        if fix.line != call.line and call.words and fix.words
-    }
-    return [f"{failed} failed; {fix} worked." for fix, failed in pairs.items()][:MOST_FIXES]
+    fixes = {}
+    for position, call in reversed([*enumerate(calls)]):
+        fix = mended_by(calls, position) if call.ok is False else None
+        if not (fix and fix in calls[new_from:] and call.words and fix.words):
+            continue
+        between = calls[position + 1 : calls.index(fix, position)]
+        helped = [c.line for c in between if c.ok and c.tool == call.tool and not c.looks]
+        if fix.line != call.line:
+            fixes[fix.line] = f"{call.line} failed; {fix.line} worked."
+        elif len(helped) == 1:
+            fixes[fix.line] = f"{call.line} failed, and worked after {helped[0]}."
+    return [*fixes.values()][:MOST_FIXES]

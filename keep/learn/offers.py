@@ -1,14 +1,15 @@
 """The skills and playbooks that bear on a turn. The ranker proposes, and their task decides."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from keep.learn.book import counters, lesson_of
 from keep.learn.lessons import Lesson
 from keep.learn.playbooks import PLAYBOOKS, Playbook, playbook_id, was_done
 from keep.learn.skills import SKILLS
-from keep.learn.tasks import SIMILAR, Task, task_of
+from keep.learn.tasks import SIMILAR, Task, task_of, telling
 from keep.learn.traces import first_paragraph
-from keep.model import Filter, Item, Note, Turn
+from keep.model import Filter, Item, Note, State, Turn
 from keep.recall.ranker import Ranking
 from keep.store import notes
 from keep.store.database import Database
@@ -17,6 +18,7 @@ from keep.text import shorten
 CANDIDATES = 8
 MOST_SKILLS = 3
 ADVICE_CHARACTERS = 600
+ON_TOPIC = 1.0
 LABELS = {"correction": ", the owner's correction", "retry": ", from a retry"}
 
 
@@ -24,12 +26,11 @@ def skills(db: Database, turn: Turn, ranking: Ranking, limit: int) -> Iterator[I
     asked = task_of(first_paragraph(turn.prompt))
     if turn.trigger == "heartbeat" or not asked.wanted:
         return
-    found = list(_candidates(db, turn, ranking, SKILLS))
-    on_topic = {hit.id for hit in ranking.hits(MOST_SKILLS, SKILLS)} if found else set()
+    relevant = cache(lambda: {hit.id for hit in ranking.hits(MOST_SKILLS, SKILLS)})
     scored = [
         (fit * _trust(note), fit, note)
-        for note in found
-        if (fit := _fit(asked, lesson_of(note), note.id in on_topic))
+        for note in _candidates(db, turn, ranking, SKILLS)
+        if (fit := _fit(asked, lesson_of(note))) and (fit > ON_TOPIC or note.id in relevant())
     ]
     scored.sort(key=lambda entry: -entry[0])
     for rank, (_, fit, note) in enumerate(scored[: min(limit, MOST_SKILLS)]):
@@ -47,7 +48,7 @@ def playbooks(db: Database, turn: Turn, ranking: Ranking, limit: int) -> Iterato
     if turn.trigger == "heartbeat" or limit < 1:
         return
     asked = task_of(request)
-    if same := notes.get(db, turn.scope, playbook_id(request), PLAYBOOKS):
+    if (same := notes.get(db, turn.scope, playbook_id(request))) and same.state == State.LIVE:
         found = [same]
     else:
         found = list(_candidates(db, turn, ranking, PLAYBOOKS))
@@ -62,19 +63,22 @@ def playbooks(db: Database, turn: Turn, ranking: Ranking, limit: int) -> Iterato
 def _candidates(db: Database, turn: Turn, ranking: Ranking, where: Filter) -> Iterator[Note]:
     """Ungated, since one that was learned a moment ago has no vector yet."""
     for id in dict.fromkeys(hit.id for hit in ranking.hits(CANDIDATES, where, ungated=True)):
-        if note := notes.get(db, turn.scope, id, where):
+        if note := notes.get(db, turn.scope, id):
             yield note
 
 
-def _fit(asked: Task, lesson: Lesson, on_topic: bool) -> float:
-    """0 unless the task is like the lesson's, or the message is on its topic."""
+def _fit(asked: Task, lesson: Lesson) -> float:
+    """More for a task like the lesson's. Sharing its words counts only if recall's gate agrees."""
     own = task_of(lesson.when or lesson.advice)
     # A warning against the very thing that is asked for is what the agent needs most.
     if asked.rules_out(own) or (lesson.when and own.rules_out(asked)):
         return 0.0
     if lesson.when and (likeness := asked.likeness(own)) >= SIMILAR:
-        return 1 + likeness
-    return float(on_topic)
+        return ON_TOPIC + likeness
+    shared = set(asked.wanted).intersection(telling(f"{lesson.advice} {lesson.when}"))
+    # Of a lesson that names its task, one word is chance.
+    enough = max(2, min(3, len(asked.wanted) / 2)) if lesson.when else 1
+    return ON_TOPIC if len(shared) >= enough else 0.0
 
 
 def _trust(skill: Note) -> float:

@@ -11,12 +11,16 @@ OPENING = 400  # characters; a reaction comes first, and what is pasted after it
 _LEAD_IN = r"^\W*(?:(?:ok(?:ay)?|oh|ah|hm+|um+|wait|ugh|argh|sorry|actually|but|well)\W+)*"
 _NO = re.compile(
     _LEAD_IN + r"(?:no+|nope|nah)\b(?:\s*[,.!:;—–-]|\s+(?=use|run|not|don't|you|it|that|the|i\b))"
-    r"(?!\s*(?:thanks|thank you|problem|worries|need|that's (?:all|it|fine|ok)))"
+    r"(?!\s*(?:thanks|thank you|problem|worries|need|nothing|all (?:good|set)|i'm (?:good|fine)"
+    r"|that(?:'s| is|'ll be| will be) (?:all|it|fine|ok|everything|great|perfect)))"
     r"|^\W*不[，,！!。]"
 )
 _CORRECTS = re.compile(
     _LEAD_IN + r"(?:(?:wrong|incorrect|not (?:that|like that|quite))\b|i (?:meant|said)\b"
-    r"|(?:don't|do not|never|stop) (?:ever )?(?:use|using|do that|doing that)\b)"
+    r"|(?:please )?(?:don't|do not|never|stop) (?:ever )?(?:use|using|do that|doing that)\b"
+    r"|no\W+(?:never|always)\b"
+    r"|(?:(?:that|it)(?:'s| is| was) )?(?:way |far )?too \w+(?<!bad)[.,!]"
+    r"|why did you \w+[^?]*\?.|(?:it|that) should have been\b)"
     r"|\b(?:that|this|it)(?:'s| is| was) (?:the )?(?:wrong|incorrect"
     r"|not (?:right|correct|how|what))"
     r"|\byou (?:should(?:n't| not)? have|forgot|missed|were supposed to|\w+ the wrong)\b"
@@ -26,7 +30,7 @@ _CORRECTS = re.compile(
 )
 _REDIRECTS = re.compile(
     _LEAD_IN + r"(?:please |just |always )?(?:use|try(?! (?:it |that )?again)"
-    r"|you (?:need|have) to|you (?:must|should)|it(?:'s| is) (?:in|at|under|called)"
+    r"|we (?:always |only )?use|you (?:need|have to|must|should)|it(?:'s| is) (?:in|at|under|called)"
     r"|it (?:needs|has to|should))\b"
     r"|^\W*(?:请|要|得)?(?:用|试试|应该|需要先|先)"
 )
@@ -47,6 +51,12 @@ _GIVES_UP = re.compile(
     r"\bi(?: (?:could|can|did)(?:n?'t| ?not)|(?:'m| am| was) (?:unable|not able)| wasn't able)\b"
     r"|^\W*(?:sorry|unfortunately|抱歉)|无法|没能|未能"
 )
+_STATES = re.compile(
+    r"\b(?:is|are|was|were|\w+(?:'s|n't)|has|needs?|requires?|uses|moved|lives|must|because)\b"
+    r"|[是在要]"
+)
+_QUESTION = re.compile(r"^\W*(?:what|why|how|when|where|which|who|is|are|can|could|did|does)\b")
+_OFFER = re.compile(r"(?:anything|something) else[^.?!]*\?\s*$|还有[^。]*[吗？]\s*$", re.IGNORECASE)
 _BUT = re.compile(r"\b(?:but|however|except|anyway|for nothing)\b|但是?|不过|可是")
 
 
@@ -72,7 +82,9 @@ def reaction(message: str, reply: str = "", stumbled: bool = False) -> Outcome:
     After a turn that `stumbled`, plain advice is a correction. After a question, "no" is not.
     """
     text = _plain(message)
-    answers, asks = _asks(reply) and not stumbled, _asks(text)
+    asks = _asks(text)
+    past_an_offer = _OFFER.search(reply[-OPENING:]) and without_no(text)
+    answers = _asks(reply) and not stumbled and not past_an_offer
     advises = not asks and bool(_INSTEAD.search(text) or _REDIRECTS.search(text))
     if failure := _FAILS.search(text):
         rest = text[failure.end() :]
@@ -87,6 +99,12 @@ def reaction(message: str, reply: str = "", stumbled: bool = False) -> Outcome:
     if _THANKS.search(text) and not _BUT.search(text) and not stumbled:
         return Outcome.SUCCESS
     return Outcome.UNKNOWN
+
+
+def explains(message: str) -> bool:
+    """It states something, as in "The key is in the vault", and neither asks nor only orders."""
+    text = _plain(message)
+    return bool(_STATES.search(text)) and not (_asks(text) or _QUESTION.match(text))
 
 
 def complains(outcome: Outcome) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import groupby
 
@@ -94,13 +94,16 @@ class Playbooks:
 
     def count_adoption(self, turn: LoggedTurn, trace: Trace) -> None:
         """One playbook at most, so that no saved step counts twice."""
-        given = [i for i in turns.items(self._db, turn) if i.section == "playbooks" and i.injected]
+        items = turns.items(self._db, turn)
+        given = [item for item in items if item.section == "playbooks" and item.injected]
         for note in filter(None, (notes.get(self._db, turn.scope, item.id) for item in given)):
             if _follows(trace, note):
                 saved = note.data.get("tried", 0) - len(trace.calls)
                 saved = max(saved, 0) if trace.outcome == Outcome.SUCCESS else 0
                 data = {"id": note.id, "steps": len(trace.calls), "steps_saved": saved}
                 events.add(self._db, turn.scope, ADOPTED, data, turn.id)
+                marked = [replace(i, used=True) if i.id == note.id else i for i in items]
+                turns.save_items(self._db, turn, marked)
                 return
 
 

@@ -37,6 +37,8 @@ _SYNONYMS = {
         "database db",
         "restart reboot",
         "repository repo",
+        "documentation docs",
+        "summary summarize summarise",
     )
     for term in terms(group)
 }

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from keep.learn.calls import Call, calls_of
-from keep.learn.outcomes import by_calls, complains, reaction
+from keep.learn.calls import ALIKE, Call, calls_of
+from keep.learn.outcomes import by_calls, complains, explains, reaction
 from keep.learn.tasks import TASK_CHARACTERS, task_of
 from keep.model import OWNER, Evidence, LoggedTurn, Note, Outcome, Scope, Turn
 from keep.store import learning
@@ -69,6 +69,8 @@ def in_sequence(traces: Iterable[Trace]) -> list[Trace]:
         if found:
             before = found[-1]
             says = reaction(trace.prompt, before.reply, complains(before.outcome))
+            if says == Outcome.UNKNOWN and _unblocks(trace, before):
+                says = Outcome.CORRECTED
             trace = replace(trace, says=says)
             if says != Outcome.UNKNOWN:
                 found[-1] = replace(before, outcome=says)
@@ -101,6 +103,19 @@ def origins(traces: Sequence[Trace], *notes: Note) -> dict[str, Any]:
         key: [*dict.fromkeys([*(id for note in notes for id in note.data.get(key, ())), *ids])]
         for key, ids in own.items()
     }
+
+
+def _unblocks(trace: Trace, before: Trace) -> bool:
+    """After a failure the owner explained something, and a call for the same task then worked."""
+    if not complains(before.outcome) or not explains(trace.request):
+        return False
+    failed = [call for call in before.calls if call.ok is False]
+    wanted = set(task_of(before.request).wanted)
+    return any(
+        call.words & wanted or any(call.likeness(other) >= ALIKE for other in failed)
+        for call in trace.calls
+        if call.ok and not call.looks
+    )
 
 
 def _goes_on(trace: Trace, before: Trace) -> bool:

@@ -17,6 +17,11 @@ from keep.store import turns
         ("You forgot the migrations", "corrected"),
         ("That didn’t work, try it with sudo", "corrected"),
         ("不对，应该用 pnpm", "corrected"),
+        ("Actually, we use ruff format, not black", "corrected"),
+        ("Too long. Keep summaries to three bullets.", "corrected"),
+        ("Why did you use npm? This is a pnpm project.", "corrected"),
+        ("Too bad. Book the later train", "unknown"),
+        ("Why did you pick that one?", "unknown"),
         ("Still broken", "failure"),
         ("try again", "failure"),
         ("还是不行", "failure"),
@@ -39,6 +44,9 @@ def test_what_the_next_message_says(message, outcome):
 
 def test_no_is_an_answer_after_a_question_and_advice_is_a_correction_after_a_failure():
     assert reaction("No, tomorrow", "Shall I send it today?") == "unknown"
+    assert reaction("No, the other disk", "Done. Anything else?") == "corrected"
+    assert reaction("No, that's all", "Done. Anything else?") == "unknown"
+    assert reaction("No.", "Done. Anything else?") == "unknown"
     assert reaction("Use the VPN", "It timed out.", stumbled=True) == "corrected"
 
 

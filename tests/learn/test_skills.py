@@ -45,6 +45,56 @@ def test_a_skill_has_an_id_a_section_a_justification_evidence_and_counters(engin
     assert sh.json("get", skill["messages"][0])["text"] == "Debug the flaky test"
 
 
+@pytest.mark.parametrize(
+    ("task", "wrong", "said", "right"),
+    [
+        (
+            "Convert a.docx to PDF",
+            "soffice pdf a.docx",
+            "pandoc is installed",
+            "pandoc a.docx -t pdf",
+        ),
+        ("Restart nginx", "service nginx restart", "You need sudo", "sudo service nginx restart"),
+        ("Publish the blog", "hugo deploy", "The command is make publish", "make publish"),
+        ("Build the docs", "make html", "We use mkdocs here", "mkdocs build"),
+    ],
+)
+def test_an_explanation_that_gets_a_failed_task_done_is_a_correction(
+    engine, task, wrong, said, right
+):
+    talk(engine, task, "That failed.", steps=(failed(wrong),))
+    talk(engine, said, "Done.", steps=(ran(right),))
+    talk(engine, "Thanks!", "Welcome.")
+    assert len(engine.playbooks.all(ME)) == 1
+    skills, playbooks = offered(engine, task)
+    assert said in skills and right in playbooks and f"`{wrong}`" not in playbooks
+
+
+@pytest.mark.parametrize("said", ["Show me the staging logs", "What is the load on staging?"])
+def test_a_new_request_after_a_failure_is_none(engine, said):
+    talk(engine, DEPLOY, "That failed.", steps=(failed(WRONG),))
+    talk(engine, said, "Here.", steps=(ran("kubectl top staging"),))
+    assert engine.skills.all(ME) == []
+
+
+@pytest.mark.parametrize(
+    ("steps", "lesson"),
+    [
+        (
+            (failed("npm test", "Missing script: test"), ran("cat package.json"), ran("vitest")),
+            "exec `npm test` failed; exec `vitest` worked.",
+        ),
+        (
+            (failed("pytest"), ran("git status"), ran("docker start db"), ran("pytest")),
+            "exec `pytest` failed, and worked after exec `docker start db`.",
+        ),
+    ],
+)
+def test_a_failed_call_and_what_mended_it_is_a_lesson(engine, steps, lesson):
+    talk(engine, "Run the unit tests", "All pass.", steps=steps)
+    assert lesson in offered(engine, "Run the tests")[0]
+
+
 def test_nothing_is_learned_from_a_plain_retry_a_bare_no_or_an_exception(engine):
     talk(engine, DEPLOY, "Done.", steps=(failed(RIGHT), ran(RIGHT)), session="flaky")
     for session, said in enumerate(["No, that's wrong", "No, use rsync, just this once"]):
@@ -173,7 +223,7 @@ def test_a_bad_book_is_refused_whole(sh):
         "[]": "not a skillbook",
         mixed: "'a-00002'",
         book(PNPM, helpful=-1): "not a whole number",
-        book(*["x"] * 20_001): "limit of 20,000",
+        book(*["x"] * 5001): "limit of 5,000",
     }
     for text, cause in causes.items():
         assert cause in sh.fails("skills", "import", sh.file("book.json", text))
@@ -197,4 +247,6 @@ def test_among_2000_skills_the_block_keeps_its_budget_and_finds_the_one(engine, 
     block = talk(engine, DEPLOY, session="new")
     assert estimate_tokens(block) <= engine.settings.block_tokens
     assert "devops-02001" in block and WRONG in block and "Mirela" in block
-    assert block.count("coding-0") <= 2
+    assert "coding-0" not in block + talk(engine, "Is there a queue at the bakery?")
+    assert "coding-0" not in sh("find", "deploy service")
+    assert "coding-0" in sh("find", "deploy service", "-t", "section=coding")
