@@ -3,18 +3,14 @@
 import argparse
 import itertools
 import json
-import os
-import subprocess
-import sys
 import time
 from collections import defaultdict
-from contextlib import ExitStack
 from pathlib import Path
 from random import Random
 from statistics import mean, median
-from tempfile import TemporaryDirectory
 
 import corpora
+from stores import Store, fresh, print_table
 
 from keep.model import estimate_tokens
 
@@ -32,20 +28,6 @@ ADVICE = [
 ]
 
 
-class Store:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self._env = {k: v for k, v in os.environ.items() if not k.startswith("KEEP_")} | {
-            "KEEP_STORE_PATH": str(folder / "store"),
-            "KEEP_LOCAL_ONLY": "1",
-            "OPENCLAW_STATE_DIR": str(folder / "openclaw"),
-        }
-
-    def keep(self, *arguments: str) -> str:
-        command = [sys.executable, "-m", "keep", *arguments]
-        return subprocess.check_output(command, cwd=self.folder, env=self._env, encoding="utf-8")
-
-
 def made_up_skills() -> dict[str, dict[str, str]]:
     tasks = itertools.product(*(words.split(", ") for words in (ACTIONS, OWNERS, THINGS)))
     return {
@@ -59,11 +41,13 @@ def made_up_skills() -> dict[str, dict[str, str]]:
 
 def measure(corpus: corpora.Corpus, plain: Store, skilled: Store) -> dict[str, str]:
     skills = made_up_skills()
-    (skilled.folder / "book.json").write_text(json.dumps({"skills": skills}))
+    book = skilled.workspace / "book.json"
+    book.write_text(json.dumps({"skills": skills}))
     skilled.keep("skills", "import", "book.json")
+    book.unlink()
     for store in (plain, skilled):
-        corpus.write(store.folder / "workspace")
-        store.keep("put", "workspace")
+        corpus.write(store.workspace)
+        store.keep("put", ".")
         store.keep("pending", "--wait")
     seconds, recall, found, blocks = defaultdict(list), defaultdict(list), defaultdict(list), []
     for question, store in itertools.product(corpus.questions, (plain, skilled)):
@@ -93,12 +77,8 @@ def main() -> None:
     parser.add_argument("--locomo", type=Path, metavar="DIR", help="Use its first conversation.")
     given = parser.parse_args()
     corpus = corpora.locomo(given.locomo)[0] if given.locomo else corpora.workspace()
-    with ExitStack() as stack:
-        stores = [Store(Path(stack.enter_context(TemporaryDirectory()))) for _ in range(2)]
-        for store in stores:
-            stack.callback(store.keep, "daemon", "stop")
-        for name, figure in measure(corpus, *stores).items():
-            print(f"{name:28} {figure}")
+    with fresh() as plain, fresh() as skilled:
+        print_table(["Measure", corpus.name], measure(corpus, plain, skilled).items())
 
 
 if __name__ == "__main__":

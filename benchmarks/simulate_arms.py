@@ -220,7 +220,7 @@ def plot(results: dict[str, np.ndarray], path: Path, window: int = 100) -> None:
         axes.set(title=title, xlabel="Turn")
         axes.spines[["top", "right"]].set_visible(False)
     tokens.set_ylim(bottom=0)
-    tokens.legend(frameon=False, loc="lower left")
+    figure.legend(handles=tokens.lines, frameon=False, loc="outside lower center", ncols=4)
     present.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     figure.suptitle(f"Simulation: 50 parts, mean of {owners} made-up owners")
     figure.savefig(path, dpi=110)
@@ -228,7 +228,7 @@ def plot(results: dict[str, np.ndarray], path: Path, window: int = 100) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first-seed", type=int, default=1000, help="Tuning used 0 to 9.")
+    parser.add_argument("--first-seed", type=int, default=1000, help="Tuning used 0 to 5.")
     parser.add_argument("--owners", type=int, default=20)
     parser.add_argument("--habits", type=int, default=World.habits, help="Parts in use, of 38.")
     parser.add_argument("--clueless", type=float, default=World.clueless, help="From 0 to 1.")

@@ -30,7 +30,8 @@ _CORRECTS = re.compile(
 )
 _REDIRECTS = re.compile(
     _LEAD_IN + r"(?:please |just |always )?(?:use|try(?! (?:it |that )?again)"
-    r"|we (?:always |only )?use|you (?:need|have to|must|should)|it(?:'s| is) (?:in|at|under|called)"
+    r"|we (?:always |only )?use|you (?:need|have to|must|should)"
+    r"|it(?:'s| is) (?:in|at|under|called)"
     r"|it (?:needs|has to|should))\b"
     r"|^\W*(?:请|要|得)?(?:用|试试|应该|需要先|先)"
 )

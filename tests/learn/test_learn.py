@@ -5,11 +5,24 @@ import os
 import sys
 
 import pytest
-from learn.work import DEPLOY, ME, RIGHT, STUMBLE, book, failed, ran, stumble, transcript
+from learn.work import (
+    DEPLOY,
+    ME,
+    RIGHT,
+    STUMBLE,
+    book,
+    failed,
+    host_messages,
+    ran,
+    stumble,
+    transcript,
+)
+from openclaw.test_transcripts import write_database
 from talk import talk
 
 from keep.errors import StoreError
 from keep.learn.playbooks import Playbooks
+from keep.openclaw.transcripts import read_turns
 
 CITING = (DEPLOY, [ran(RIGHT)], "Done, by devops-00001.")
 ADD = {
@@ -39,6 +52,15 @@ def test_it_goes_on_where_it_stopped_in_a_session_that_grew(sh):
     assert sh.json("learn", path)["read"] == 0
     assert sh.json("learn", path, "--reprocess")["read"] == 3
     assert counts(sh.json("skills", "--all")) == {"devops-00001": (1, 0, 0)}
+
+
+def test_a_turn_that_was_captured_is_not_counted_again_from_the_host_s_database(env, engine, sh):
+    write_database(sh.cwd / "openclaw", {"main": host_messages(*STUMBLE, CITING, CITING)})
+    for turn in [*read_turns(env, "main")][:3]:
+        engine.turns.end(turn)
+    done = sh.json("learn")
+    assert (done["known"], done["read"]) == (3, 1)
+    assert counts(sh.json("skills")) == {"devops-00001": (2, 0, 0)}
 
 
 def test_a_crash_counts_nothing_twice(sh, monkeypatch):

@@ -41,8 +41,8 @@ def offered(engine, said, **details):
     return section(block, "Skills"), section(block, "Playbooks")
 
 
-def transcript(*exchanges, session="s1", at=1_700_000_000):
-    """An older host's JSONL. An exchange is the owner's words, the steps, and the reply."""
+def host_messages(*exchanges, at=1_700_000_000):
+    """An exchange is the owner's words, the steps, and the reply."""
     messages = []
     for number, (said, steps, reply) in enumerate(exchanges):
         messages.append({"role": "user", "content": said})
@@ -54,11 +54,13 @@ def transcript(*exchanges, session="s1", at=1_700_000_000):
             messages.append({"role": "toolResult", "details": {"exitCode": 1 - step.ok}} | result)
         if reply:
             messages.append({"role": "assistant", "content": reply})
-    events = [{"type": "session", "id": session}] + [
-        {"type": "message", "message": message | {"timestamp": (at + number) * 1000}}
-        for number, message in enumerate(messages)
-    ]
-    return "".join(json.dumps(event) + "\n" for event in events)
+    return [message | {"timestamp": (at + n) * 1000} for n, message in enumerate(messages)]
+
+
+def transcript(*exchanges):
+    """An older host's JSONL."""
+    events = [{"type": "message", "message": message} for message in host_messages(*exchanges)]
+    return "".join(json.dumps(event) + "\n" for event in [{"type": "session", "id": "s1"}, *events])
 
 
 def book(*advice, **fields):
