@@ -13,6 +13,7 @@ from keep.model import OWNER, Message, Peer, Scope, Turn
 DATA = Path(__file__).parent / "data"
 EXAMPLE = Path(__file__).parent.parent / "examples" / "workspace"
 UNANSWERABLE = 5  # a category of LoCoMo's questions
+TUNED_ON = {"26", "41", "42"}  # the conversations that the weights were fitted to
 PRESENT = 0.8  # the share of its word triples that must be shown for evidence to count
 
 Session = tuple[datetime, list[tuple[str, str]]]
@@ -101,8 +102,8 @@ def bursty_chat() -> Corpus:
     return Corpus("bursty chat", questions, days)
 
 
-def off_topic() -> list[str]:
-    return (DATA / "off-topic.txt").read_text("utf-8").splitlines()
+def off_topic(name: str = "off-topic") -> list[str]:
+    return (DATA / f"{name}.txt").read_text("utf-8").splitlines()
 
 
 def _conversation(name: str, sample: dict) -> Corpus:

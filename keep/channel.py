@@ -15,6 +15,11 @@ if TYPE_CHECKING:
 SOCKET, LOCK, LOG = "serve.sock", "serve.lock", "serve.log"
 START_SECONDS = 20
 MAX_FRAME_BYTES = 64 * 1024 * 1024
+DAEMON_ENV = {
+    "PYTHONDONTWRITEBYTECODE": "",  # uv installs none, and compiling takes seconds at each start
+    "OPENBLAS_NUM_THREADS": "1",  # its idle threads spin, and no product here is large
+    "MALLOC_ARENA_MAX": "2",  # or each thread keeps the most memory that it ever used
+}
 
 # A frame is one of these bytes, a length and a payload.
 RUN, STOP = b"R", b"Q"  # to the daemon
@@ -105,7 +110,7 @@ def _spawn(store: str, env: dict[str, str], lock: int) -> None:
         pid = os.posix_spawn(
             sys.executable,
             [sys.executable, "-P", "-m", "keep.daemon", store, *map(str, handed)],
-            env,
+            env | DAEMON_ENV,
             file_actions=[
                 (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
                 (os.POSIX_SPAWN_OPEN, 1, os.path.join(store, LOG), log_flags, 0o600),

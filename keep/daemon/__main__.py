@@ -1,5 +1,6 @@
 """Started by `keep.channel` with the store, its lock and its listening socket."""
 
+import gc
 import logging
 import os
 import signal
@@ -9,7 +10,6 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from keep import channel
-from keep.daemon.server import Server
 
 LOG_BYTES = 1_000_000
 
@@ -23,6 +23,11 @@ def main(store: str, lock: str, listener: str) -> None:
         format="%(asctime)s %(levelname)s %(message)s",
         handlers=[RotatingFileHandler(Path(store, channel.LOG), "a", LOG_BYTES, 1, "utf-8")],
     )
+    gc.disable()  # imports make many objects and no garbage, and the first turn waits for them
+    from keep.daemon.server import Server
+
+    gc.freeze()
+    gc.enable()
     server = Server(Path(store), socket.socket(fileno=int(listener)))
     signal.signal(signal.SIGTERM, lambda *_: server.stop())
     server.serve()

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
-from pathlib import PurePosixPath
+from os.path import basename, splitext
 
 from keep.ingest.dates import date_in, without_dates
 from keep.ingest.forgotten import MARK
@@ -155,7 +155,7 @@ def _hash(text: str) -> int:
 
 
 def _title(note: Note) -> str:
-    return PurePosixPath(note.id).stem if note.kind == Kind.FILE else ""
+    return splitext(basename(note.id))[0] if note.kind == Kind.FILE else ""
 
 
 @lru_cache(maxsize=64)

@@ -11,9 +11,7 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
-from multiprocessing import Pipe
-from multiprocessing.connection import Connection
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from filelock import FileLock, Timeout
@@ -24,6 +22,9 @@ from keep.recall.catalog import Floats, Ints
 from keep.recall.matrix import unit
 from keep.store import jobs, notes, vectors
 from keep.store.database import Database
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
 
 log = logging.getLogger(__name__)
 
@@ -75,7 +76,7 @@ class Chroma:
             return False
         with self._lock:
             try:
-                self._owner.acquire(blocking=False) if not self._owner.is_locked else None
+                self._owner.acquire(blocking=False)
             except Timeout:
                 return False
             try:
@@ -128,6 +129,8 @@ class Chroma:
         return f"{space.epoch if space else ''}.{notes.erasures(self._db)}"
 
     def _start(self) -> None:
+        from multiprocessing import Pipe
+
         self._stop()
         url = self._settings.chroma_url
         # With the path, so that a copy of a store does not share the original's collection.

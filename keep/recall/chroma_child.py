@@ -6,6 +6,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 import chromadb
+from chromadb.config import Settings
 from chromadb.errors import NotFoundError
 
 from keep.text import shorten
@@ -51,7 +52,7 @@ class Index:
             self._connect().delete_collection(self._name)
 
     def _connect(self) -> Any:
-        settings = chromadb.Settings(anonymized_telemetry=False)
+        settings = Settings(anonymized_telemetry=False)
         if self._url:
             return chromadb.HttpClient(self._url, settings=settings)
         return chromadb.PersistentClient(".", settings=settings)

@@ -1,15 +1,15 @@
 """Ranked passages to excerpts that read well."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from datetime import date
-from itertools import groupby, pairwise
-from os.path import commonprefix
+from itertools import groupby, pairwise, takewhile
 from textwrap import dedent
+from typing import NamedTuple
 
 from keep import labels
 from keep.model import Hit, Kind, Tags, estimate_tokens
-from keep.store.passages import Passage, Shown
+from keep.recall.catalog import Floats
+from keep.store.passages import Passage
 
 MERGE_RANKS = 10  # a neighbour that ranks further below would hold up better passages
 LABEL_TOKENS = 16
@@ -17,18 +17,14 @@ SPEAKER_TOKENS = 2
 GAP = "…"
 
 
-@dataclass(frozen=True)
-class Scored:
-    shown: Shown
-    why: dict[str, float]
-
-    @property
-    def score(self) -> float:
-        return sum(self.why.values())
-
-    @property
-    def passage(self) -> Passage:
-        return self.shown.passage
+class Scored(NamedTuple):
+    id: str
+    kind: Kind
+    passage: Passage
+    score: float
+    signals: Sequence[str]
+    parts: Floats
+    """What each signal adds to the score."""
 
 
 Excerpt = list[Scored]
@@ -58,7 +54,7 @@ def packed(ranked: Iterable[Scored], limit: int, tokens: int) -> list[Excerpt]:
     excerpts: dict[tuple[int, int], Excerpt] = {}
     for scored in ranked:
         key = scored.passage.section, scored.passage.day
-        cost = scored.passage.tokens + (SPEAKER_TOKENS if scored.shown.kind == Kind.MESSAGE else 1)
+        cost = scored.passage.tokens + (SPEAKER_TOKENS if scored.kind == Kind.MESSAGE else 1)
         if key not in excerpts:
             cost += LABEL_TOKENS + estimate_tokens(scored.passage.heading)
         if cost <= tokens and (key in excerpts or len(excerpts) < limit):
@@ -83,22 +79,24 @@ def as_hit(excerpt: Excerpt, tags: dict[int, Tags]) -> Hit:
             for about, said in zip(theirs, notes.values(), strict=True)
         )
     return Hit(
-        id=best.shown.id,
+        id=best.id,
         text=text,
         date=date.fromordinal(best.passage.day),
         lines=(own[0].first_line, own[-1].last_line),
         tags=shared,
         score=round(best.score, 3),
-        kind=best.shown.kind,
+        kind=best.kind,
         heading=_common_heading(own),
-        why=best.why,
+        why={
+            name: round(float(x), 3) for name, x in zip(best.signals, best.parts, strict=True) if x
+        },
     )
 
 
 def _common_heading(parts: Sequence[Passage]) -> str:
     """A parent bullet is left out of the path where the excerpt may not lie wholly under it."""
-    paths = [part.heading.split(" > ") for part in parts]
-    return " > ".join(commonprefix(paths))
+    levels = zip(*(part.heading.split(" > ") for part in parts), strict=False)
+    return " > ".join(names[0] for names in takewhile(lambda names: len(set(names)) == 1, levels))
 
 
 def _touch(one: Scored, other: Scored) -> bool:

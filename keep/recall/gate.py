@@ -26,7 +26,8 @@ def relevant(signals: Signals, pks: Places, measured: dict[str, Floats], scores:
     )
     if not (plain := _evidence(signals, pks, measured) >= ENOUGH).any():
         return plain
-    return plain | (topical >= LEAST) & (scores >= scores[plain].max() - BELOW_BEST)
+    kept: Mask = plain | (topical >= LEAST) & (scores >= scores[plain].max() - BELOW_BEST)
+    return kept
 
 
 def _evidence(signals: Signals, pks: Places, measured: dict[str, Floats]) -> Floats:
@@ -36,11 +37,11 @@ def _evidence(signals: Signals, pks: Places, measured: dict[str, Floats]) -> Flo
     if meaning and meaning.understood:
         closeness = np.where(meaning.rows(pks) > 0, meaning.closeness(pks), closeness)
     named = np.maximum(measured["period"], bool(keywords.speakers))
-    evidence: Floats = (
+    evidence = (
         closeness
         + RARE_WORD * np.minimum(keywords.rare_words(nearby), 2)
         + np.maximum(NAMED * named, PERSONAL * signals.reading.personal)
         + measured["identifier"]
         + (measured["period"] >= 1) * signals.reading.only_period
     )
-    return evidence
+    return np.asarray(evidence, np.float32)

@@ -51,8 +51,7 @@ class Meaning:
         else:
             cosines = self._scanned.take(rows)
         products = cosines * float(np.linalg.norm(self.pointed))
-        lift: Floats = (products - self._ordinary) / self.matrix.span * (rows > 0)
-        return lift
+        return np.asarray((products - self._ordinary) / self.matrix.span * (rows > 0), np.float32)
 
     def closeness(self, pks: Places) -> Floats:
         """The raw likeness, which the rest of the store does not move."""

@@ -78,7 +78,7 @@ class Ranking:
         seeds = places[repeats.varied(layout, places, estimates, count, limit)]
         # The best of them reach further, since an answer may come some messages later.
         reached = layout.around(seeds, 1), layout.around(seeds[: count // 8], 6)
-        pks = np.unique(np.concatenate(reached, axis=None))
+        pks: Places = np.unique(np.concatenate(reached, axis=None))
         return pks[among[pks]]
 
     def _shortlist(self, signals: Signals, places: Places, count: int) -> Places:
@@ -91,7 +91,7 @@ class Ranking:
         listed = np.zeros(len(meaning.matrix.row_of), bool)
         listed[near[near < len(listed) - 1]] = True
         chosen = listed.take(signals.layout.vector[places], mode="clip")
-        chosen[repeats.best(signals.by_words[places], count * 8)] = True
+        chosen[repeats.best(signals.by_words[places], count * 2)] = True
         return places[chosen]
 
     def _ranked(self, signals: Signals, pks: Places, count: int, gated: bool) -> list[Scored]:
@@ -106,10 +106,14 @@ class Ranking:
         firsts = np.unique(signals.layout.wording[pks[order]], return_index=True)[1]
         order = order[np.sort(firsts)][:count]
         shown = passages.shown(self.db, self.scope, pks[order].tolist())
-        parts = weighted[:, order].T.astype(float).round(3).tolist()
-        ranked = [
-            Scored(shown[pk], {name: x for name, x in zip(measured, row, strict=True) if x})
-            for pk, row in zip(pks[order].tolist(), parts, strict=True)
-            if pk in shown
-        ]
-        return repeats.settled(signals, ranked)
+        order = order[np.isin(pks[order], list(shown))]  # some may have just been removed
+        if not (found := [shown[pk] for pk in pks[order].tolist()]):
+            return []
+        moves = repeats.moves(signals, [item.passage for item in found], scores[order])
+        names, parts = [*measured, *moves], np.vstack([weighted[:, order], *moves.values()]).T
+        ranked = (
+            Scored(*item, score, names, row)
+            for item, score, row in zip(found, parts.sum(axis=1).tolist(), parts, strict=True)
+            if score > -np.inf
+        )
+        return sorted(ranked, key=lambda scored: -scored.score)

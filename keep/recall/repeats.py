@@ -1,14 +1,14 @@
 """Passages that say the same: a repeat takes no place, and a later word goes first."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
 from keep.ingest.terms import fold, tokens
 from keep.recall.catalog import Floats, Layout, Mask, Places
-from keep.recall.excerpts import Scored
 from keep.recall.signals import Signals
-from keep.store.passages import Trait
+from keep.store.passages import Passage, Trait
 
 COMPARED = 40  # the best passages, with which each of the others is compared
 REVISED = 5  # the best passages, for which a later word is looked for
@@ -47,34 +47,31 @@ def varied(layout: Layout, pks: Places, scores: Floats, count: int, most_alike: 
     return chosen
 
 
-def settled(signals: Signals, ranked: list[Scored]) -> list[Scored]:
-    """The final order. Each move is noted in the passage's `why`."""
-    if len(ranked) < 2:
-        return ranked
-    pks = np.array([scored.passage.pk for scored in ranked])
+def moves(signals: Signals, ranked: Sequence[Passage], scores: Floats) -> dict[str, Floats]:
+    """What is added to the scores of passages that are given best first. A repeat gets -inf."""
+    pks = np.array([passage.pk for passage in ranked])
     patterns = signals.layout.pattern[pks]
     likeness = (patterns[:COMPARED, None] == patterns).astype(np.float32)
     if signals.meaning and signals.meaning.understood:
         likeness = np.maximum(likeness, signals.meaning.likeness(pks[:COMPARED], pks))
-    scores = np.array([scored.score for scored in ranked])
 
-    spent = set()
-    for position in np.flatnonzero((echoes := np.triu(likeness >= RESTATED, 1)).any(axis=0)):
-        better = np.flatnonzero(echoes[:, position])
-        if any(_adds_nothing(ranked[position], ranked[i]) for i in better[:2]):
-            spent.add(position)
-        ranked[position].why["said again"] = round(-SAID_AGAIN * len(better), 3)
+    echoes = np.triu(likeness >= RESTATED, 1)
+    again = -SAID_AGAIN * echoes.sum(axis=0, dtype=np.float32)
+    originals = echoes.argmax(axis=0).tolist()
+    for position in np.flatnonzero(again).tolist():
+        if _adds_nothing(ranked[position], ranked[originals[position]]):
+            again[position] = -np.inf
 
+    later = np.zeros_like(again)
     # A question about a named time wants what was true then.
-    for position in range(0 if signals.reading.period else min(REVISED, len(ranked))):
+    for position in range(0 if signals.reading.period else min(REVISED, len(pks))):
         revises = _revises(signals, pks, position, likeness[position])
-        revises &= scores > scores[position] - WITHIN
-        if rivals := [ranked[i] for i in np.flatnonzero(revises) if i not in spent]:
-            latest = max(rivals, key=lambda rival: (rival.passage.day, rival.passage.pk))
-            if (lead := ranked[position].score - latest.score) >= 0:
-                latest.why["later"] = round(latest.why.get("later", 0) + lead + 0.01, 3)
-    kept = [scored for position, scored in enumerate(ranked) if position not in spent]
-    return sorted(kept, key=lambda scored: -scored.score)
+        rivals = np.flatnonzero(revises & (scores > scores[position] - WITHIN) & np.isfinite(again))
+        if len(rivals):
+            latest = max(rivals.tolist(), key=lambda rival: (ranked[rival].day, ranked[rival].pk))
+            now = scores + again + later
+            later[latest] += max(0, now[position] - now[latest] + 0.01)
+    return {"said again": again, "later": later}
 
 
 def _revises(signals: Signals, pks: Places, position: int, likeness: Floats) -> Mask:
@@ -100,16 +97,13 @@ def _revises(signals: Signals, pks: Places, position: int, likeness: Floats) -> 
     return revises
 
 
-def _adds_nothing(scored: Scored, better: Scored) -> bool:
+def _adds_nothing(one: Passage, better: Passage) -> bool:
     """All its words stand in the better one, in order, and none there takes them back."""
-    one, other = scored.passage, better.passage
-    rest = iter(tokens(other.text))
-    return (
-        all(word in rest for word in tokens(one.text))
-        and _QUALIFIES.findall(fold(one.text)) == _QUALIFIES.findall(fold(other.text))
-        and (one.speaker, one.traits & Trait.REVISES)
-        == (other.speaker, other.traits & Trait.REVISES)
-    )
+    if one.speaker != better.speaker or (one.traits ^ better.traits) & Trait.REVISES:
+        return False
+    rest = iter(tokens(better.text))
+    qualifiers = [_QUALIFIES.findall(fold(passage.text)) for passage in (one, better)]
+    return all(word in rest for word in tokens(one.text)) and qualifiers[0] == qualifiers[1]
 
 
 def _nth(keys: Places) -> Places:

@@ -153,7 +153,7 @@ def shown(db: Database, scope: Scope, pks: Sequence[int]) -> dict[int, Shown]:
         f" CROSS JOIN notes n ON n.pk = p.note WHERE {sql}",
         [json.dumps(pks), *params],
     )
-    return {row[2]: Shown(row[0], Kind(row[1]), Passage(*row[2:])) for row in rows}
+    return {row[2]: Shown(row[0], Kind(row[1]), Passage._make(row[2:])) for row in rows}
 
 
 def unembedded(db: Database, limit: int, among: Sequence[int] | None = None) -> list[Passage]:
