@@ -121,11 +121,10 @@ def _reused(engine: Engine, scope: Scope, limit: int) -> Iterator[Json]:
 def _stored(
     engine: Engine, scope: Scope, kinds: Collection[Kind], types: Collection[str], limit: int
 ) -> Iterator[tuple[float, str | None, Note]]:
-    """Each note once, however many versions it has had."""
+    """Each text once: a note may have several versions, and a conclusion repeat its message."""
     logged = figures.stored(engine.db, scope, kinds, types, 2 * limit)
-    for id, (at, turn) in {id: (at, turn) for at, turn, id in logged}.items():
-        if note := live_note(engine, scope, id):
-            yield at, turn, note
+    found = [(at, turn, note) for at, turn, id in logged if (note := live_note(engine, scope, id))]
+    yield from {note.text: (at, turn, note) for at, turn, note in found}.values()
 
 
 def _item(note: Note, entry: str = "") -> Json:

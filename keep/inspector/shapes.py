@@ -7,6 +7,7 @@ from pydantic import Field
 
 from keep import labels, views
 from keep.engine import Engine
+from keep.learn.playbooks import Playbook
 from keep.model import Kind, Lines, Note, Scope, State
 from keep.store import notes
 from keep.text import shorten
@@ -31,12 +32,15 @@ def brief(note: Note, lines: Lines | None = None) -> Json:
 
 
 def gist(note: Note, lines: Lines | None = None) -> str:
-    """Some lines of a note, or a file's headings, or else the start of its text."""
+    """Some lines of a note, a file's headings, a playbook's task, or else the text's start."""
     text = note.text
     if lines:
         text = "\n".join(text.split("\n")[lines[0] - 1 : lines[1]])
     elif note.kind == Kind.FILE:
         text = " · ".join(dict.fromkeys(_SUBHEADING.findall(text, 0, 50_000))) or text
+    elif note.kind == Kind.PLAYBOOK:
+        playbook = Playbook.parse(text)
+        text = " → ".join(filter(None, [playbook.task, playbook.result])) or text
     return shorten(text, BRIEF_CHARACTERS)
 
 

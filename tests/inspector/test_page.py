@@ -65,6 +65,13 @@ def test_search_by_meaning_and_with_filters(keeper, page):
     expect(page.locator("main")).to_contain_text("Nothing matches")
 
 
+def test_a_hit_of_several_messages_names_no_single_speaker(engine, page):
+    talk(engine, "Who delivers the parcels?", "Bluecart delivers the parcels.")
+    page.goto(f"{page.url}#/memory?q=parcels")
+    expect(page.get_by_role("listitem")).to_contain_text("Bluecart")
+    expect(page.locator("main")).not_to_contain_text("undefined")
+
+
 def test_a_correction_shows_as_a_diff_and_tags_come_and_go(keeper, page):
     keeper.put(KEY, id="key")
     visit(page, "Memory")
@@ -93,10 +100,11 @@ def test_forgetting_asks_first_and_leaves_no_trace(engine, keeper, page):
     page.get_by_role("link", name=KEY).click()
     press(page, "Forget")
     expect(page.get_by_role("dialog")).to_contain_text(KEY)
-    page.keyboard.press("Escape")
+    page.go_back()
     expect(page.get_by_role("dialog")).to_have_count(0)
     assert keeper.get("key")
 
+    page.get_by_role("link", name=KEY).click()
     press(page, "Forget")
     expect(page.get_by_role("dialog")).to_be_visible()
     press(page, "Forget")

@@ -94,6 +94,7 @@ function choose(setting, value) {
 }
 
 async function draw() {
+  document.querySelector("dialog")?.close();
   drawing.abort();
   drawing = new AbortController();
   const { signal } = drawing;

@@ -141,7 +141,7 @@ export function table(heads, rows) {
 
 /** @param {[string, Child][]} pairs */
 export function facts(pairs) {
-  const rows = pairs.map(([name, value]) => [h("dt", "", name), h("dd", "", value)]);
+  const rows = pairs.map(([name, value]) => h("div", "", h("dt", "", name), h("dd", "", value)));
   return h("dl", "facts", rows);
 }
 
@@ -175,7 +175,8 @@ export function noteLink(id, label, line) {
  * @param {Child[]} extra
  */
 export function noteRow(note, ...extra) {
-  const speaker = note.kind === "message" && who(String(note.tags.sender), note.tags.name);
+  const { sender, name } = note.tags; // a hit of several messages has none
+  const speaker = note.kind === "message" && sender && who(String(sender), name);
   const source = speaker || (note.kind === "file" && note.label);
   return [
     h("p", "text clamp", noteLink(note.id, note.text || note.label, note.lines?.[0])),

@@ -155,7 +155,7 @@ export const chinese = {
   "What was chosen, and why": "选了什么，为什么",
   "Nothing in memory bore on this, so nothing was added.": "记忆中没有相关内容，因此没有添加。",
   "{n} more did not fit": "另有 {n} 条未能放入",
-  "Always given": "始终提供",
+  "always given": "始终提供",
   "The exact block": "记忆块原文",
   "about {n} tokens": "约 {n} 个 token",
   Steps: "步骤",

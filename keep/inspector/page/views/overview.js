@@ -107,7 +107,7 @@ function healthPanel(health, { ok, store, files, paths, index }) {
       [t("Last turn"), health.last_turn ? moment(health.last_turn) : t("none")],
       [t("Files"), [number(files.indexed), astray]],
       [t("Passages"), [number(index.passages), " ", index.waiting > 0 && badge(waiting, "warn")]],
-      [t("Embedder"), health.embedder],
+      [t("Embedder"), health.embedder.replace(/:.*\//, ": ")],
       [t("Language model"), t(health.llm)],
       [t("Sent away"), health.leaves.join(" ") || t("nothing")],
       [t("Store"), h("code", "", store)],

@@ -125,16 +125,18 @@ function block({ block, tokens, warning, items }, ...beside) {
 function itemRow({ id, label, section, text, why, used }) {
   const words = text.slice(text.indexOf("] ") + 2).replaceAll("\n  ", "\n");
   const source = text && id.startsWith("file://") && label;
-  const about = meta(badge(t(section)), used && badge(t("used"), "good"), source);
-  const quoted = h("p", "text clamp", noteLink(id, text ? words : label));
-  return h("div", "item", h("div", "", quoted, about), reasons(why));
-}
-
-/** @param {Counts} why The parts of a score, or one plain reason. */
-function reasons(why) {
-  const strongest = Object.entries(why).sort((a, b) => Math.abs(b[1]) - Math.abs(a[1]));
-  if (strongest.length > 1) {
-    return bars(Object.fromEntries(strongest.slice(0, SIGNALS)), t, (value) => value.toFixed(2));
-  }
-  return h("p", "hint", strongest.length ? t(strongest[0][0]) : t("Always given"));
+  const signals = Object.entries(why).sort((a, b) => Math.abs(b[1]) - Math.abs(a[1]));
+  const isScore = signals.length > 1;
+  const reason = !isScore && (signals.length ? t(signals[0][0]) : t("always given"));
+  const about = meta(badge(t(section)), used && badge(t("used"), "good"), source, reason);
+  const quoted = h("div", "", h("p", "text clamp", noteLink(id, text ? words : label)), about);
+  const strongest = Object.fromEntries(signals.slice(0, SIGNALS));
+  return isScore
+    ? h(
+        "div",
+        "item",
+        quoted,
+        bars(strongest, t, (part) => part.toFixed(2)),
+      )
+    : quoted;
 }
