@@ -16,6 +16,9 @@ GLOBAL_VALUES = ("-s", "--store", "--agent")
 
 def main() -> int:
     arguments = sys.argv[1:]
+    if sys.getfilesystemencoding() == "ascii":  # a bare locale, in which no accent could be read
+        utf8 = {**os.environ, "PYTHONUTF8": "1"}
+        os.execve(sys.executable, [sys.executable, "-P", "-m", "keep", *arguments], utf8)
     command, store = _skim(arguments)
     alone = os.environ.get("KEEP_NO_DAEMON", "").lower() in ("1", "true", "yes", "on")
     try:

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -17,7 +16,7 @@ from keep.model import SOURCE_KINDS, Event, Kind, LoggedTurn, Note, Scope, State
 from keep.openclaw import transcripts
 from keep.store import arms, events, files, jobs, links, notes, passages, turns, versions
 from keep.store.database import BACKUPS
-from keep.text import read_text
+from keep.text import caseless, read_text
 
 What = Literal["note", "phrase", "person", "session"]
 
@@ -140,8 +139,7 @@ class Forgetting:
     def _holds(self, text: str) -> bool:
         if not self._telling_word:
             return False
-        folded = unicodedata.normalize("NFKC", text).casefold()
-        return self._telling_word in folded and bool(self._stones.lines(text))
+        return self._telling_word in caseless(text) and bool(self._stones.lines(text))
 
     def _file_holds(self, path: Path) -> bool:
         try:

@@ -1,5 +1,6 @@
 """Bytes to text, the same way for every file that keep reads."""
 
+import unicodedata
 from pathlib import Path
 
 import webencodings
@@ -45,6 +46,11 @@ def is_binary(path: Path) -> bool:
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     return b"\0" in start and not start.startswith((b"\xff\xfe", b"\xfe\xff"))
+
+
+def caseless(text: str) -> str:
+    """For comparing: the same for any letter case, width, or way of writing an accent."""
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def shorten(text: str, limit: int) -> str:

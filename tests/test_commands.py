@@ -187,3 +187,12 @@ def test_without_its_model_search_uses_keywords_and_says_so(keep):
     found = keep.run("find", "walrus")
     assert "The walrus sleeps." in found.stdout
     assert "Keywords only" in found.stderr
+
+
+def test_accents_mean_the_same_in_any_locale_and_composition(keep):
+    keep.env |= {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    keep("put", keep.write("Zoë.md", "---\ntopic: cafe\u0301\n---\nText"))
+    assert keep("list", "-I", "-t", "topic=caf\u00e9").endswith("/Zoë.md\n")
+    rule = "rules: [{name: quiet, action: ignore, condition: \"mentions('cafe\u0301')\"}]"
+    (keep.store / "policy.yaml").write_text(rule, "utf-8")
+    assert "Ignored by the rule quiet" in keep("policy", "try", "The CAF\u00c9 pays well.")

@@ -4,7 +4,6 @@ import hashlib
 import re
 import secrets
 import time
-import unicodedata
 from collections.abc import Iterator
 from functools import cache
 
@@ -12,6 +11,7 @@ from keep.model import Scope
 from keep.store import state, tombstones
 from keep.store.database import Database
 from keep.store.tombstones import Tombstone
+from keep.text import caseless
 
 MARK = "[forgotten]"
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
@@ -20,7 +20,7 @@ _WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}][\u0300-\u036f]*)+")
 
 def words(text: str) -> list[str]:
     """A phrase is its words, whatever their case and whatever stands between them."""
-    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+    return _WORD.findall(caseless(text))
 
 
 class Forgotten:

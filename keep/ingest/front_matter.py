@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from keep.ingest.tags import as_tags
 from keep.model import Tags
 
 MAX_CHARACTERS = 32_000
@@ -24,13 +25,13 @@ def front_matter(text: str) -> tuple[Tags, int]:
         return {}, 0
     if not isinstance(table, dict):
         return {}, 0
-    tags = {key.strip().lower(): _texts(value) for key, value in table.items()}
-    tags = {key: values for key, values in tags.items() if values and _texts(key)}
-    return tags, fenced[0].count("\n") + 1
+    tags = as_tags({_texts(key)[0]: _texts(value) for key, value in table.items()})
+    return {key: values for key, values in tags.items() if key and values}, fenced[0].count(
+        "\n"
+    ) + 1
 
 
 def _texts(value: Any) -> list[str]:
     """Only one level is read, so aliases cannot multiply it."""
     values = value[:MAX_VALUES] if isinstance(value, list) else [value]
-    texts = (item.encode(errors="replace").decode() for item in values if isinstance(item, str))
-    return list(dict.fromkeys(filter(None, map(str.strip, texts))))
+    return [item.encode(errors="replace").decode() for item in values if isinstance(item, str)]

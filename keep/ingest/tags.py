@@ -1,5 +1,6 @@
 """Tags as users give them."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping
 
 from keep.errors import BadInput
@@ -16,9 +17,9 @@ def as_tags(given: GivenTags | None) -> Tags:
     """Keys ignore case. An empty value leaves a key with no values."""
     tags: Tags = {}
     for key, value in (given or {}).items():
-        name = key.strip().lower()
+        name = _composed(key).lower()
         many = isinstance(value, Iterable) and not isinstance(value, str)
-        values = [str(item).strip() for item in (value if many else [value])]
+        values = [_composed(str(item)) for item in (value if many else [value])]
         values = [item.lower() if name in CHOICES else item for item in values if item]
         tags[name] = list(dict.fromkeys([*tags.get(name, []), *values]))
     return tags
@@ -62,3 +63,8 @@ def from_pairs(pairs: Iterable[str]) -> Tags:
         key, _, value = pair.partition("=")
         given.setdefault(key, []).append(value)
     return as_tags(given)
+
+
+def _composed(text: str) -> str:
+    """macOS writes é as two characters, and a keyboard as one."""
+    return unicodedata.normalize("NFC", text).strip()

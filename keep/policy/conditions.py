@@ -12,6 +12,7 @@ from functools import lru_cache
 from typing import Any, Literal
 
 from keep.errors import BadInput
+from keep.text import caseless
 
 MAX_LENGTH = 1000
 MAX_PARTS = 300  # also bounds the nesting
@@ -47,9 +48,13 @@ class Facts:
 
 def names_for(facts: Facts) -> dict[str, Any]:
     """The facts as conditions see them."""
-    names: dict[str, Any] = {name: str(value or "").lower() for name, value in vars(facts).items()}
+    names: dict[str, Any] = {
+        name: caseless(str(value or "")) for name, value in vars(facts).items()
+    }
     del names["metadata"]
-    names |= {f"metadata.{key}".lower(): str(item).lower() for key, item in facts.metadata.items()}
+    names |= {
+        caseless(f"metadata.{key}"): caseless(str(item)) for key, item in facts.metadata.items()
+    }
     return names | {"duplicate": facts.duplicate, "length": len(facts.text)}
 
 
@@ -63,7 +68,7 @@ def parse(condition: str) -> ast.expr:
     if len(condition) > MAX_LENGTH:
         raise BadInput(f"The condition is over {MAX_LENGTH} characters. Split the rule.")
     try:
-        tree = ast.parse(" ".join(condition.lower().split()), mode="eval").body
+        tree = ast.parse(" ".join(caseless(condition).split()), mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise BadInput(
             f"The condition {condition!r} does not parse. "
