@@ -17,7 +17,7 @@ def test_a_note_is_put_found_and_got(keep):
     assert id == "%465cbd595ffc"  # the start of its SHA-256, as the original names it
     keep("put", "-", stdin="Beans go in the north bed.\n")
     keep("pending", "--wait")
-    hit = json.loads(keep("find", "where do we hide what opens the door?", "--json"))[0]
+    hit = json.loads(keep("find", "how do I unlock the house?", "--json"))[0]
     assert (hit["id"], hit["lines"], hit["date"]) == (id, [1, 1], str(date.today()))
     assert hit["tags"]["topic"] == "Home"
     assert hit["score"] > 0

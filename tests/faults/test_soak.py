@@ -44,16 +44,9 @@ def test_memory_stays_flat_and_the_disk_follows_the_text(keep, size):
             keep("pending", "--wait")
             memory.append(daemon.memory_info().rss / MB)
             with closing(Database(keep.store)) as db:
-                disk.append(
-                    db.value(
-                        "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-                    )
-                    / MB
-                )
+                disk.append(db.value("PRAGMA page_count") * db.value("PRAGMA page_size") / MB)
                 logged = db.value("SELECT count(*) FROM turns")
-            print(
-                f"{n + 1} turns: {memory[-1]:.0f} MB memory, {disk[-1]:.1f} MB disk, {logged} logged"
-            )
+            print(f"{n + 1} turns, {logged} logged: {memory[-1]:.0f} MB, {disk[-1]:.1f} on disk")
 
     # The index in memory holds a vector for each message, and nothing else may grow.
     assert memory[-1] - memory[0] < 20 + 2 * count * 2000 / MB
