@@ -35,6 +35,7 @@ export interface Events {
   agent_end: { messages?: Message[] };
   after_agent_stop: { messages?: Message[] };
   after_compaction: object;
+  before_reset: object;
   gateway_start: object;
 }
 

@@ -1,7 +1,7 @@
 // Shows keep what the prompt is made of, and leaves out what keep says to.
 
 import { BACKGROUND_MS } from "./keep.js";
-import { openTurn, turnOf } from "./turns.js";
+import { openTurn, runOf, turnOf } from "./turns.js";
 
 /** @import { Api } from "./host.d.ts" */
 /** @import { Keep } from "./keep.js" */
@@ -19,6 +19,10 @@ export function registerNarrowing(api, keep) {
       .hook("narrow", ["hook", "narrow"], input, NARROW_MS)
       .then(({ output }) => JSON.parse(output || "{}"))
       .catch((error) => void keep.warn(`narrow: ${error}`));
+  });
+
+  api.on("before_reset", async (_event, context) => {
+    await keep.hook("reset", ["hook", "reset"], { run: runOf(context) }, BACKGROUND_MS);
   });
 
   api.registerHook?.(

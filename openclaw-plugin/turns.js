@@ -87,7 +87,7 @@ export function callerOf(context, senderIsOwner) {
 }
 
 /** @param {Context} context @returns {Run} */
-function runOf(context) {
+export function runOf(context) {
   const { agentId, sessionKey, sessionId, trigger, chatId, senderId, inputProvenance } = context;
   const channel = context.channel ?? context.messageProvider;
   return {

@@ -103,6 +103,13 @@ def offer(ctx: Context) -> None:
 
 
 @hook.command()
+def reset(ctx: Context) -> None:
+    """Choose the parts of a session's prompt anew."""
+    call = Call.of(ctx)
+    narrowing.start_over(call.engine, Payload.parse(call.stdin(), call.env))
+
+
+@hook.command()
 def guard(ctx: Context) -> None:
     """Say why a shell command must not run, if it must not."""
     from keep.openclaw.guard import objection

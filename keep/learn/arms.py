@@ -63,14 +63,21 @@ class Arms:
                 arms.save_plan(self._db, scope, session, plan)
         return set(_hidden(plan))
 
+    def start_over(self, scope: Scope, session: str, at: float) -> None:
+        """Choose anew from here on, as for a new session."""
+        if self._settings.enabled:
+            with self._db.write():
+                arms.save_plan(self._db, scope, session, Plan(seed=f"{session} {at}"))
+
     def hidden_sections(self, turn: Turn) -> set[str]:
-        if not self._settings.enabled or self._mode(turn.session) != "active":
+        seed = (arms.plan(self._db, turn.scope, turn.session) or Plan()).seed or turn.session
+        if not self._settings.enabled or self._mode(seed) != "active":
             return set()
         known = arms.of(self._db, turn.scope)
         idle = {
             id
             for id in SECTION_CUES.keys() & known.keys()
-            if not self._stays(known[id]) and self._draw(turn.session, known[id]) < SECTION_FLOOR
+            if not self._stays(known[id]) and self._draw(seed, known[id]) < SECTION_FLOOR
         }
         return {id.removeprefix("section:") for id in idle - called_for(turn.prompt, SECTION_CUES)}
 
@@ -80,7 +87,7 @@ class Arms:
             return
         known = arms.of(self._db, turn.scope)
         rewards = list(self._section_rewards(logged, known))
-        if plan := arms.plan(self._db, turn.scope, turn.session):
+        if (plan := arms.plan(self._db, turn.scope, turn.session)) and plan.draws:
             offered = [known[id] for id in plan.draws]
             seen = {arm.id for arm in offered if _is_used(arm, turn)}
             # A file is obeyed without being named, so a message on its subject counts too.
@@ -132,7 +139,8 @@ class Arms:
     def _planned(
         self, session: str, present: Mapping[str, Arm], old: Plan, called: set[str], upset: bool
     ) -> Plan:
-        draws = {id: old.draws.get(id) or self._draw(session, arm) for id, arm in present.items()}
+        seed = old.seed or session
+        draws = {id: old.draws.get(id) or self._draw(seed, arm) for id, arm in present.items()}
         kept = {id for id, arm in present.items() if self._stays(arm)} | called | set(old.kept)
         left_out = old.left_out
         if draws.keys() != old.draws.keys() or not kept.isdisjoint(left_out):
@@ -143,18 +151,18 @@ class Arms:
             ]
             chosen = set(select(candidates, self._settings.token_budget))
             left_out = [id for position, id in enumerate(ids) if position not in chosen]
-        plan = Plan(draws, sorted(kept), left_out, sorted(called), upset, self._mode(session))
+        plan = Plan(draws, sorted(kept), left_out, sorted(called), upset, self._mode(seed))
         changed = old.changed or bool(old.draws and _hidden(plan) != _hidden(old))
-        return replace(plan, changed=changed)
+        return replace(plan, changed=changed, seed=old.seed)
 
-    def _mode(self, session: str) -> str:
+    def _mode(self, seed: str) -> str:
         if self._settings.phase == "passive":
             return "passive"
-        return "baseline" if Random(session).random() < self._settings.baseline_rate else "active"
+        return "baseline" if Random(seed).random() < self._settings.baseline_rate else "active"
 
-    def _draw(self, session: str, arm: Arm) -> float:
+    def _draw(self, seed: str, arm: Arm) -> float:
         arm = faded(arm, time.time(), self._settings.decay_half_life_days)
-        return draw(arm, Random(f"{session} {arm.id}"))
+        return draw(arm, Random(f"{seed} {arm.id}"))
 
     def _stays(self, arm: Arm) -> str:
         """Why the arm is never left out, if so."""

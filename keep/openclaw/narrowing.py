@@ -16,10 +16,10 @@ from typing import TYPE_CHECKING, Any
 from keep.config import dig, host_config
 from keep.errors import BadInput
 from keep.learn.arms import Part
-from keep.model import digest, estimate_tokens
+from keep.model import Scope, digest, estimate_tokens
 from keep.openclaw.payload import Payload
 from keep.openclaw.runs import GATE_TOOL, place
-from keep.store import state
+from keep.store import state, turns
 from keep.text import read_text
 
 if TYPE_CHECKING:
@@ -34,6 +34,9 @@ PLUMBING = frozenset({GATE_TOOL, "tool_search", "tool_search_code", "tool_descri
 CORE_FILES = frozenset({"AGENTS.md", "SOUL.md", "IDENTITY.md", "USER.md", "BOOTSTRAP.md"})
 NARROWING_RUNTIMES = ("openclaw", "copilot")
 """Any other refuses a list of tools. No runtime lets a plugin drop a skill."""
+PAUSE_SECONDS = 2 * 3600
+RECENT_TURNS = 50
+"""Enough to look past a night of heartbeats."""
 
 _DEFERRED = re.compile(r"^- ([\w.-]+) \([\w.@/-]+\).*", re.MULTILINE)
 _SKILL = re.compile(
@@ -63,6 +66,10 @@ def narrow(engine: Engine, payload: Payload) -> dict[str, list[str]]:
     turn, _ = place(run, payload.turn.prompt, payload.env)
     if not turn.scope.is_owner or turn.trigger != "user" or run.incognito:
         return {}
+    latest = turns.recent(engine.db, turn.scope, RECENT_TURNS, session=turn.session)
+    spoken_at = next((past.at for past in latest if past.trigger == "user"), turn.at)
+    if turn.at - spoken_at > PAUSE_SECONDS:
+        start_over(engine, payload)
     inventory = state.get(engine.db, _key(payload), {})
     current = inventory.get("stamp") == _stamp(payload)
     parts = [_described(Part(**fields)) for fields in inventory["parts"]] if current else []
@@ -78,6 +85,12 @@ def narrow(engine: Engine, payload: Payload) -> dict[str, list[str]]:
             *sorted(PLUMBING),
         ]
     return {key: names for key, names in answer.items() if names}
+
+
+def start_over(engine: Engine, payload: Payload) -> None:
+    """The host keeps one session for months, even through `/new`. To keep, it ends at a reset
+    or a long pause, when the prompt cache is lost anyway."""
+    engine.arms.start_over(Scope(payload.run.agent), payload.turn.session, payload.turn.at)
 
 
 def _tools(tools: list[dict[str, Any]], prompt: str, narrowable: bool) -> list[Part]:

@@ -43,6 +43,8 @@ class Plan:
     """The latest message complained, so its turn has every part."""
     mode: str = "passive"
     changed: bool = False
+    seed: str = ""
+    """Stands in for the session's name in its draws, once the session has started over."""
 
 
 @dataclass(frozen=True)

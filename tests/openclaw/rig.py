@@ -142,6 +142,11 @@ class Host:
         self.telegram.receive(*PEOPLE[who], text)
         wait_for(lambda: self.telegram.sent[answers:], f"an answer to {text!r}")
 
+    def reset(self, who):
+        began = time.time()
+        self.command(who, "/new")
+        wait_for(lambda: self.hook_ran("reset", began), "the reset")
+
     def say(self, who, text, *steps):
         """One whole turn, in which the agent takes these steps. Gives the model's requests."""
         self.keep("pending", "--wait")

@@ -9,7 +9,7 @@ from openclaw.stage import OWNED, chat, configure, facts
 
 from keep.engine import Engine
 from keep.model import Scope
-from keep.openclaw.narrowing import narrow, note_offer
+from keep.openclaw.narrowing import narrow, note_offer, start_over
 from keep.openclaw.payload import Payload
 
 EAGER = {"phase": "active", "minPulls": 0, "baselineRate": 0, "tokenBudget": 1}
@@ -20,8 +20,9 @@ OFFER = {
 }
 
 
-def payload(env, sender="1001", **fields):
-    run = facts(gate=sender == "1001", trigger="user", **chat(sender))
+def payload(env, sender="1001", minute=0, **fields):
+    when = {"id": f"run-{minute}", "at": (1_700_000_000 + minute * 60) * 1000}
+    run = facts(gate=sender == "1001", trigger="user", **chat(sender), **when)
     return Payload.parse(json.dumps({"run": run, "prompt": "Count to three."} | fields), env)
 
 
@@ -62,6 +63,20 @@ def test_a_changed_config_gets_a_full_prompt_since_it_may_bring_new_tools(offere
     engine = offered()
     configure(env, OWNED | {"mcp": {"servers": {"mail": {}}}})
     assert narrow(engine, payload(env)) == {}
+
+
+def test_a_reset_or_a_long_pause_ends_a_session_that_the_host_never_ends(offered, env):
+    def has_browser(minute, prompt="Count to three."):
+        asked = payload(env, minute=minute, prompt=prompt)
+        answer = narrow(engine, asked)
+        engine.turns.end(asked.turn)
+        return "tools" not in answer
+
+    engine = offered()
+    assert has_browser(0, "Open the browser.") and has_browser(90)
+    start_over(engine, payload(env, minute=91))
+    assert not has_browser(92)
+    assert has_browser(93, "Open the browser.") and not has_browser(300)
 
 
 def test_the_passive_phase_only_says_what_would_go(offered, env):

@@ -89,7 +89,7 @@ def test_what_the_owner_says_follows_them_to_another_session_and_goes_nowhere_el
 
 def test_a_guest_is_remembered_as_themselves(host):
     host.say("guest", "I breed axolotls in my basement aquarium.")
-    host.command("guest", "/new")
+    host.reset("guest")
     [request] = host.say("guest", "What do I breed in my basement aquarium?")
     assert "axolotls" in request.block and "Gus" in request.block
     [request] = host.say("guest in the group", "What do I breed in my basement aquarium?")
@@ -165,11 +165,11 @@ def test_a_correction_becomes_a_lesson_and_a_playbook_for_similar_tasks(host):
     )
     host.say("owner", "Thanks, that worked.")
 
-    host.command("owner's tablet", "/new")
+    host.reset("owner's tablet")
     [similar] = host.say("owner's tablet", "Please deploy the billing service to staging")
     skills, _, playbooks = similar.block.partition("## Skills")[2].partition("## Playbooks")
     assert "ship.sh" in skills and "ship.sh" in playbooks
-    host.command("owner's tablet", "/new")
+    host.reset("owner's tablet")
     [unrelated] = host.say("owner's tablet", "Suggest a soup recipe with leeks")
     assert "## Skills" not in unrelated.block and "## Playbooks" not in unrelated.block
 
@@ -210,12 +210,12 @@ def test_the_passive_phase_changes_nothing_and_the_active_one_narrows(host):
     [full] = host.say("owner's tablet", "Hello again, are you there?")
     assert '"passive", "active"' in learning(phase="eager")
     learning(phase="passive", **eager)
-    host.command("owner's tablet", "/new")
+    host.reset("owner's tablet")
     [passive] = host.say("owner's tablet", "Count to three, please.")
     assert (passive.tools, passive.system) == (full.tools, full.system)
 
     learning(phase="active", **eager)
-    host.command("owner's tablet", "/new")
+    host.reset("owner's tablet")
     [active] = host.say("owner's tablet", "Count to four, please.")
     assert {"read", "write", "edit", "exec"} <= set(active.tools) < set(full.tools)
     assert "penny black" in full.system and "penny black" not in active.system
