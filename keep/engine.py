@@ -23,6 +23,7 @@ from keep.learn.learner import Learner
 from keep.learn.playbooks import Playbooks
 from keep.learn.skills import Skills
 from keep.policy.rules import Policy
+from keep.providers.detect import NO_PROVIDER
 from keep.providers.models import Models
 from keep.recall.ranker import Ranker
 from keep.store.database import Database
@@ -81,6 +82,17 @@ class Engine:
             "skillbook": Handler(lambda job: self.skills.tidy(job.scope)),
         }
         self.jobs = Jobs(db, handlers)
+
+    def is_outdated(self) -> bool:
+        """Whether the settings have changed since, other than by pinning the defaults."""
+        old, new = self.settings, load_settings(self.settings.store, self.settings.env)
+        pinned = {role: value for role, value in NO_PROVIDER.items() if not getattr(old, role)}
+        return new != old and vars(new) != vars(old) | pinned
+
+    def work_in_background(self) -> None:
+        """For a door that stays open. With old settings it would undo a change of model."""
+        self.jobs.unless = self.is_outdated
+        self.jobs.wake()
 
     def close(self) -> None:
         # A job that is stuck in a call keeps its connection, which goes when its thread does.

@@ -39,6 +39,8 @@ class Jobs:
         self._wake = {lane: threading.Event() for lane in LANES}
         self._stopping = False
         self._threads: dict[Lane, threading.Thread] = {}
+        self.unless: Callable[[], bool] = lambda: False
+        """While this holds, the background threads leave the work to other processes."""
 
     def wake(self) -> None:
         """Have the background threads look for work now, starting them if need be."""
@@ -80,7 +82,7 @@ class Jobs:
         while not self._stopping:
             self._wake[lane].clear()
             try:
-                worked = self._step(lane)
+                worked = self.busy() and not self.unless() and self._step(lane)
             except (KeepError, OSError) as error:
                 log.warning("The job queue is out of reach: %s", error)
                 worked = False

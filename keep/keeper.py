@@ -64,7 +64,7 @@ class Keeper:
         self._engine = Engine(folder, env)
         self._scope = Scope(agent.lower() if agent else agent_for(Path.cwd(), env))
         self._cwd: Path | None = None
-        self._engine.jobs.wake()
+        self._engine.work_in_background()
 
     @classmethod
     def _on(cls, engine: Engine, scope: Scope, cwd: Path) -> Self:

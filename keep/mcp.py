@@ -37,7 +37,7 @@ def serve(engine: Engine, scope: Scope) -> None:
         async with stdio_server() as (reading, writing):
             await server.run(reading, writing, server.create_initialization_options())
 
-    engine.jobs.wake()
+    engine.work_in_background()
     asyncio.run(run())
 
 

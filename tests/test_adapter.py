@@ -3,9 +3,11 @@ from pathlib import Path
 
 import httpx
 import pytest
+from waiting import eventually
 
 import keep as package
 from keep import Adapter, Keeper, KeepError
+from keep.config import save_settings
 
 DOCS = Path(__file__).parent.parent / "docs" / "python.md"
 TASK = "Deploy the shop with Docker"
@@ -142,6 +144,18 @@ def test_with_capture_off_no_message_is_kept(env):
         memory.on_user_message(TASK, lambda prompt: "On it.")
         memory.on_task_complete(SUMMARY)
         assert memory.find("Docker container") == []
+
+
+def test_it_leaves_background_work_alone_while_its_settings_are_old(memory):
+    engine, asked = memory._engine, []
+    outdated = engine.jobs.unless
+    engine.jobs.unless = lambda: asked.append(outdated()) or asked[-1]
+    save_settings(engine.db.folder, {"block_tokens": "900"})
+    memory.write_memory("The gate code changes on Friday.")
+    eventually(lambda: asked.count(True) > 2)
+    assert engine.ranker.backlog() == (1, 1)
+    save_settings(engine.db.folder, {"block_tokens": str(engine.settings.block_tokens)})
+    eventually(lambda: engine.ranker.backlog() == (0, 1))
 
 
 def test_the_docs_name_the_whole_api_and_their_examples_run(env, tmp_path, monkeypatch):

@@ -32,7 +32,7 @@ def inspect(
             threading.Thread(
                 target=webbrowser.open, args=[served.one_time_url], daemon=True
             ).start()
-        call.engine.jobs.wake()
+        call.engine.work_in_background()
         call.engine.ranker.warm()
         threading.Event().wait()
 

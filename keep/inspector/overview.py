@@ -23,6 +23,8 @@ def metrics(
     models = engine.models.describe()
     latest = turns.recent(engine.db, scope, 1)
     problems = [*engine.policy.problems, *models["problems"]]
+    if engine.is_outdated():
+        problems.append("The settings have changed. Start the Inspector again to use them.")
     problems += [job.error for job in jobs.waiting(engine.db) if job.error]
     problems += [turn.warning for turn in latest if turn.warning]
     return {

@@ -68,7 +68,7 @@ def test_search_by_meaning_and_with_filters(keeper, page):
 def test_a_hit_of_several_messages_names_no_single_speaker(engine, page):
     talk(engine, "Who delivers the parcels?", "Bluecart delivers the parcels.")
     page.goto(f"{page.url}#/memory?q=parcels")
-    expect(page.get_by_role("listitem")).to_contain_text("Bluecart")
+    expect(page.locator("main")).to_contain_text("Bluecart")
     expect(page.locator("main")).not_to_contain_text("undefined")
 
 

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from talk import GUEST, talk
 
+from keep.config import save_settings
 from keep.engine import Engine
 from keep.inspector import cards
 from keep.inspector.diff import diff
@@ -162,6 +163,13 @@ def test_generated_rules_are_proposals(engine, routes):
 def test_a_broken_policy_file_shows_in_the_health(engine, routes):
     engine.policy.path.write_text("rules: [")
     assert "not valid YAML" in routes.read("/inspector/metrics")["health"]["problems"][0]
+
+
+def test_changed_settings_show_in_the_health_but_pinned_defaults_do_not(engine, routes):
+    save_settings(engine.db.folder, {"embedder": "local", "llm": "none"})
+    assert routes.read("/inspector/metrics")["health"]["problems"] == []
+    save_settings(engine.db.folder, {"block_tokens": "900"})
+    assert "settings have changed" in routes.read("/inspector/metrics")["health"]["problems"][0]
 
 
 def test_bad_requests_are_told_what_is_wrong(routes):

@@ -54,6 +54,8 @@ export const chinese = {
   "Blocks are counted by their length, at about four letters a token.":
     "记忆块按长度计数：约四个字母或一个汉字算一个 token。",
   Health: "运行状况",
+  "The settings have changed. Start the Inspector again to use them.":
+    "设置已更改。请重新启动检查器以使其生效。",
   Healthy: "运行正常",
   "Needs attention": "需要处理",
   "Not up to date": "尚未同步",

@@ -28,7 +28,7 @@ export async function overview() {
     get("/inspector/storage-check"),
   ]);
   const { health, totals, days } = metrics;
-  const problems = health.problems.map((problem) => notice(problem));
+  const problems = health.problems.map((problem) => notice(t(problem)));
   if (!profile.total && !health.last_turn) {
     const begin = card(await get("/activation/first-task"));
     return [
