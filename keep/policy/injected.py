@@ -3,16 +3,19 @@
 import re
 
 _TAG = re.compile(r"<(/?)keep-memory(?: [^<>\n]{0,200})?>", re.IGNORECASE)
+_PROTOCOL_MARK = re.compile(r"<!-- keep:(?:begin|(end)) -->")
 
 
 def strip_block(text: str) -> str:
-    """Remove each `<keep-memory>…</keep-memory>`, leaving its line ends so that no line moves.
+    """Remove each `<keep-memory>…</keep-memory>`, and the protocol block of an AGENTS.md."""
+    return _blanked(_blanked(text, _PROTOCOL_MARK), _TAG)
 
-    A tag with no partner is only talk about the block.
-    """
+
+def _blanked(text: str, tags: re.Pattern[str]) -> str:
+    """Line ends stay, so that no line moves. A tag with no partner is only talk about a block."""
     kept: list[str] = []
     position, opening = 0, None
-    for tag in _TAG.finditer(text):
+    for tag in tags.finditer(text):
         if not tag[1]:
             opening = tag.start()
         elif opening is not None:

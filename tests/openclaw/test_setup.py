@@ -28,6 +28,7 @@ def test_setup_connects_everything_and_a_second_run_changes_nothing(keep, stand_
     assert tools["alsoAllow"] == ["keep"]
     assert stand_in.agents_md.read_text().startswith(f"# Agents\n\n{BLOCK_START}")
     assert "7391" in keep("find", "padlock")
+    assert "keep todo" not in keep("get", stand_in.agents_md.as_uri())
 
     before = files_under(stand_in.folder)
     assert "Files: 0 new" in keep("setup")
