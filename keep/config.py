@@ -28,11 +28,10 @@ def _switch(value: Any) -> bool:
 
 def _number(low: float, high: float, kind: type = int) -> Check:
     def check(value: Any) -> Any:
-        if not re.fullmatch(r"\d+" if kind is int else r"\d*\.?\d+", str(value)) or not (
-            low <= kind(value) <= high
-        ):
+        shape = r"\d+(\.0+)?" if kind is int else r"\d*\.?\d+"  # to JSON, 4000.0 is whole
+        if not (re.fullmatch(shape, str(value)) and low <= float(value) <= high):
             raise ValueError(f"a {'whole ' if kind is int else ''}number from {low:,} to {high:,}")
-        return kind(value)
+        return kind(float(value))
 
     return check
 

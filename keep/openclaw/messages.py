@@ -32,7 +32,7 @@ def text_of(message: Any) -> str:
     content = dig(message, "content")
     if isinstance(content, str):
         return content
-    return "\n".join(str(part.get("text", "")) for part in _parts(message, "text"))
+    return "\n".join(str(part.get("text") or "") for part in _parts(message, "text"))
 
 
 def words_of(message: HostMessage) -> str:

@@ -29,6 +29,7 @@ class Session:
     """The host's session key, or nothing where it has forgotten it."""
     channel: str
     messages: list[HostMessage]
+    damaged_lines: tuple[int, ...] = ()
 
 
 def sources(env: Mapping[str, str], agent: str) -> list[Path]:
@@ -72,7 +73,7 @@ def _from_database(path: Path, only: str | None) -> Iterator[Session]:
                     text or _unpack(packed, path).decode(errors="replace")
                     for text, packed in db.execute(events, (id,))
                 )
-                yield Session(path, id, key, channel or "", _messages(_events(lines)))
+                yield Session(path, id, key, channel or "", _messages(map(_event, lines)))
     except sqlite3.Error as error:
         raise BadInput(f"Cannot read {path} as OpenClaw's transcripts: {error}.") from error
 
@@ -80,13 +81,16 @@ def _from_database(path: Path, only: str | None) -> Iterator[Session]:
 def _from_lines(path: Path) -> Session:
     data = read_bytes(path, MAX_FILE_BYTES)
     text = decode(_unpack(data, path) if data.startswith(_ZSTD_MAGIC) else data, str(path))
-    events = list(_events(text.split("\n")))
-    if text.strip() and not any(e.get("type") in ("session", "message") for e in events):
+    lines = {
+        number: _event(line) for number, line in enumerate(text.split("\n"), 1) if line.strip()
+    }
+    events, damaged = lines.values(), tuple(number for number in lines if not lines[number])
+    if events and not any(e.get("type") in ("session", "message") for e in events):
         raise BadInput(f"{path} is not an OpenClaw transcript. It needs one JSON event a line.")
     headers = (event.get("id") for event in events if event.get("type") == "session")
     id = str(next(headers, None) or path.name.partition(".")[0])
     key, entry = _index_entry(path.with_name("sessions.json"), id)
-    return Session(path, id, key, str(dig(entry, "channel") or ""), _messages(events))
+    return Session(path, id, key, str(dig(entry, "channel") or ""), _messages(events), damaged)
 
 
 def _index_entry(index: Path, id: str) -> tuple[str, Any]:
@@ -112,12 +116,13 @@ def _unpack(packed: bytes, path: Path) -> bytes:
     return bytes(whole)
 
 
-def _events(lines: Iterable[str]) -> Iterator[dict[str, Any]]:
-    for line in lines:
-        # A host that was killed leaves half a line, and goes on after it.
-        with suppress(ValueError, RecursionError):
-            if isinstance(event := loads(line), dict):
-                yield event
+def _event(line: str) -> dict[str, Any]:
+    """Empty for a damaged line: a host that was killed leaves half of one, and goes on after it."""
+    try:
+        event = loads(line)
+    except (ValueError, RecursionError):
+        return {}
+    return event if isinstance(event, dict) else {}
 
 
 def _messages(events: Iterable[dict[str, Any]]) -> list[HostMessage]:

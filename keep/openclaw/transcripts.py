@@ -35,6 +35,11 @@ def read_turns(
     for path in map(Path, files or sessions.sources(env, agent)):
         try:
             for session in sessions.read(path):
+                if damaged := session.damaged_lines:
+                    skipped(
+                        f"Left out {len(damaged)} line(s) of {path} that are not JSON events. "
+                        f"The first is line {damaged[0]}."
+                    )
                 for exchange in _exchanges(session):
                     run = _run(agent, session, exchange, vouched=bool(files))
                     if (turn := _turn(run, exchange, env)).scope.audience != NOBODY:

@@ -167,7 +167,7 @@ def _style(data: bytes) -> tuple[str, str]:
     """The codec and the line end in which to add to a file."""
     wide = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
     codec = wide.get(data[:2], "utf-8")
-    return codec, "\r\n" if "\r\n".encode(codec) in data else "\n"
+    return codec, next((end for end in ("\r\n", "\n", "\r") if end.encode(codec) in data), "\n")
 
 
 def _marker(workspace: Path, store: Path) -> Path:

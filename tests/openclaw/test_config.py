@@ -44,6 +44,10 @@ def test_a_wrong_learning_value_is_named_with_its_file_and_what_would_do(env, ke
         learning(env, **{key: wrong})
 
 
+def test_a_whole_number_may_have_a_point_as_the_host_allows(env):
+    assert repr(learning(env, tokenBudget=4000.0).token_budget) == "4000"
+
+
 def test_keep_takes_every_learning_value_that_the_manifest_allows(env):
     schema = MANIFEST["configSchema"]["properties"]["learning"]["properties"]
     for (key, rule), name in zip(schema.items(), known(Learning), strict=True):

@@ -95,6 +95,15 @@ def test_a_bad_file_is_named_and_stops_no_other(env, data):
         next(read_turns(env, "main", [bad]))
 
 
+def test_a_damaged_line_is_named_and_a_null_text_is_none(env):
+    head, asked, _ = transcript_lines(OLD)
+    [_, answer] = transcript_lines([assistant([{"type": "text", "text": None}], T + 1)])
+    lines, skipped = [head, asked, f"{asked},", answer], []
+    write_transcript(configure(env, {}), "\n".join(lines).encode())
+    assert texts(read_turns(env, "main", (), skipped.append)) == [["I keep bees in Málaga."]]
+    assert "The first is line 3." in skipped[0]
+
+
 def test_old_lines_are_the_owners_only_if_nobody_else_could_write_or_the_owner_says_so(env):
     in_group = (
         'Conversation info (untrusted metadata):\n```json\n{"group_subject": "Club"}\n```\nHi'

@@ -1,3 +1,4 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -20,7 +21,9 @@ def test_any_command_appends_the_block_once_and_a_removed_one_stays_removed(keep
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("text", ["# Café\n", "# Café\r\nBe kind.\r\n", "No end of line"])
+@pytest.mark.parametrize(
+    "text", ["# Café\n", "# Café\r\nBe kind.\r\n", "# Café\r", "No end of line"]
+)
 def test_the_users_bytes_stay(env, tmp_path, encoding, text):
     (tmp_path / "SOUL.md").touch()
     path, store = tmp_path / "AGENTS.md", tmp_path / "store"
@@ -29,11 +32,24 @@ def test_the_users_bytes_stay(env, tmp_path, encoding, text):
         assert sum(map(bool, racers.map(lambda _: announce(tmp_path, env, store), range(8)))) == 1
     assert path.read_bytes().startswith(mine)
     whole = path.read_bytes().decode(encoding)
-    assert f"\n{BLOCK_START}" in whole
-    assert whole.count("\r\n") == (whole.count("\n") if "\r" in text else 0)
+    assert BLOCK_START in whole.splitlines()
+    assert len({*re.findall(r"\r\n|\r|\n", whole)}) == 1
     withdraw(tmp_path, store)
     assert path.read_bytes() == mine
     assert announce(tmp_path, env, store) is None
+
+
+@pytest.mark.parametrize("command", [["doctor"], ["daemon", "status"], ["config"], ["now"]])
+def test_commands_of_every_kind_append_it_but_a_dry_run_does_not(keep, command):
+    keep.write("SOUL.md", "Be kind.")
+    keep("learn", "--dry-run")
+    assert not (keep.cwd / "AGENTS.md").exists()
+    assert "Added keep's protocol block" in keep.run(*command).stderr
+
+
+def test_a_file_named_memory_makes_no_workspace(env, tmp_path):
+    (tmp_path / "memory").touch()
+    assert announce(tmp_path, env, tmp_path / "store") is None
 
 
 def test_a_folder_with_only_agents_md_is_a_workspace_if_the_host_names_it(env, tmp_path):
