@@ -93,9 +93,11 @@ def analyze(
     for note in documents if force else ():
         analysis.discard(note)
     try:
-        for note in documents:
-            while analysis.run(note.scope, note.id, keys):
-                pass
+        with call.progress("Analyzing:") as progress:
+            for number, note in enumerate(documents, 1):
+                progress(number, len(documents))
+                while analysis.run(note.scope, note.id, keys):
+                    pass
     except Unavailable as error:
         analysis.request(call.keeper._own(note.id) for note in documents)
         raise Unavailable(f"{error} The analysis is queued; see `keep pending`.") from error
@@ -127,13 +129,9 @@ def prompt(
         if not (call.json or call.ids):
             call.err(f"To change one, copy it to {call.store / 'prompts'} and edit the copy.")
         return
-    day, engine = parse_day(since), call.engine
-    if any(job.kind == "analyze" for job in jobs.waiting(engine.db)):
-        try:
-            engine.jobs.drain()
-        except Unavailable as error:
-            call.err(f"keep: Some notes may not be analyzed yet. {error}")
-    filled = engine.reflection.prompt(call.scope, name, call.text(text), day)
+    day = parse_day(since)
+    _finish_analysis(call)
+    filled = call.engine.reflection.prompt(call.scope, name, call.text(text), day)
     call.show({"id": name.lower(), "text": filled}, filled)
 
 
@@ -158,6 +156,20 @@ def people(
 
 
 Shown = tuple[dict[str, Any], str]
+
+
+def _finish_analysis(call: Call) -> None:
+    """So that `keep put --analyze; keep prompt reflect` reflects on what was just put."""
+
+    def waiting() -> int:
+        return sum(job.kind == "analyze" for job in jobs.waiting(call.engine.db))
+
+    if total := waiting():
+        try:
+            with call.progress("Analyzing:") as progress:
+                call.engine.jobs.drain(lambda: progress(total - waiting(), total))
+        except Unavailable as error:
+            call.err(f"keep: Some notes may not be analyzed yet. {error}")
 
 
 def _show(call: Call, shown: list[Shown]) -> None:

@@ -52,7 +52,7 @@ def _weight(item: Commitment, today: date, relevant: bool) -> tuple[str, float]:
         return "due", 0.9
     if relevant:
         return "relevant", 0.75
-    return "fresh", 0.6
+    return "fresh", 0.6 if item.note.date >= today - FADES_AFTER else 0
 
 
 def commitment_label(db: Database, scope: Scope, item: Commitment, today: date) -> str:

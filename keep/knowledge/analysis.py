@@ -94,7 +94,8 @@ class Analysis:
             for statement in said:
                 self._keep(note, statement)
             with self._db.write():
-                if not self._still_holds(note) or batch[0].lines[1] in self._covered(note):
+                taken = batch[0].passages[0].first_line in self._covered(note)  # by another run
+                if taken or not self._still_holds(note):
                     return True
                 for section, theme in zip(batch, described, strict=True):
                     self._derived.put(scope, _part(note, next(ids), section, theme, keys))

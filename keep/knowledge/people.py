@@ -74,9 +74,7 @@ class People:
         if note.kind == Kind.MESSAGE:
             if voice.speaker(note):
                 jobs.enqueue(self._db, "people", Scope(note.scope.agent))
-        elif voice.is_first_hand(note) and (
-            note.kind == Kind.NOTE or voice.file_name(note) in PROFILES
-        ):
+        elif voice.is_first_hand(note) and _may_describe(note):
             jobs.enqueue(self._db, "profile", note.scope, note.id)
 
     def read_document(self, scope: Scope, id: str) -> None:
@@ -197,6 +195,13 @@ class People:
     def _mark_read(self, scope: Scope, reader: Literal["rules", "model"], read: list[Note]) -> None:
         if read:
             state.put(self._db, f"people.{reader}.{scope.agent}", read[-1].pk)
+
+
+def _may_describe(note: Note) -> bool:
+    """Other files are read when they are analysed."""
+    if note.kind == Kind.FILE:
+        return voice.file_name(note) in PROFILES
+    return any(cue(note.text[: voice.LONGEST_LINE].lower()) for cue in traits.REPORTED.values())
 
 
 def _may_replace(statement: Statement, old: Note) -> bool:

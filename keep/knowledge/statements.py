@@ -68,7 +68,7 @@ def reports(lines: Iterable[Line], name: str = "") -> Iterator[Statement]:
         for sentence, said in sentences(text):
             about = re.match(rf"(?:{who})(?:'s)?(?![a-z])\s*", said)
             rest = said[about.end() :] if about else said
-            type = next((type for type, cue in traits.REPORTED.items() if cue(rest)), None)
+            type = next((t for t, cue in traits.REPORTED.items() if cue.pattern.match(rest)), None)
             implied = _type_named(heading) == "preference" and type == "preference"
             if type and (about or implied) and not traits.UNSURE(said):
                 yield _statement(type, sentence, line)

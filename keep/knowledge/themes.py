@@ -87,9 +87,11 @@ class Theme:
 def sections(db: Database, embedder: Embedder, note: Note, covered: set[int]) -> list[Section]:
     """The lines that are not covered, cut at each heading and wherever the subject changes."""
     every = sorted(passages.of_note(db, note), key=lambda passage: (passage.first_line, passage.pk))
-    runs = groupby(every, lambda passage: (passage.first_line in covered, passage.section))
     lines, found = note.text.split("\n"), []
-    for run in (list(run) for (is_covered, _), run in runs if not is_covered):
+    rests = (_uncovered(passage, lines, covered) for passage in every)
+    for _, group in groupby(rests, lambda rest: rest and rest.section):
+        if not (run := [*filter(None, group)]):
+            continue
         meanings = Meanings.of(db, embedder, run)
         for start, end in pairwise([0, *_cuts(run, meanings), len(run)]):
             place = (_with_heading(lines, run[start].first_line), run[end - 1].last_line)
@@ -110,6 +112,16 @@ def theme_of(section: Section) -> Theme:
     summary = " ".join(s + ";" * s[-1:].isalnum() for s in said).removesuffix(";")
     title = section.heading or openings[0]
     return Theme(shorten(title, TITLE), shorten(summary, SUMMARY), {"topic": _topics(section)})
+
+
+def _uncovered(passage: Passage, lines: list[str], covered: set[int]) -> Passage | None:
+    """A paragraph may have grown since it was analysed."""
+    span = range(passage.first_line, passage.last_line + 1)
+    if covered.isdisjoint(span):
+        return passage
+    rest = [number for number in span if number not in covered]
+    text = "\n".join(lines[number - 1] for number in rest)
+    return passage._replace(first_line=rest[0], last_line=rest[-1], text=text) if rest else None
 
 
 def _cuts(run: Sequence[Passage], meanings: Meanings) -> Iterator[int]:
@@ -151,7 +163,8 @@ def _topics(section: Section) -> list[str]:
         stem = word if is_unspaced(word) else terms_of(word)[0]
         if stem not in FUNCTION_WORDS and stem not in SMALL_TALK:
             counts[spellings.setdefault(stem, word)] += 1
-    return sorted(counts, key=lambda word: (-counts[word], -len(word)))[:MOST_TOPICS]
+    best = sorted(counts, key=lambda word: (-counts[word], -len(word)))[:MOST_TOPICS]
+    return [word for word in best if counts[word] > 1] or best[:1]
 
 
 def _words(text: str) -> Iterator[str]:

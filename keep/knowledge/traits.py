@@ -97,13 +97,12 @@ OWN = {
 MOVED = Cue(rf"{_I}(?:'ve| have)? {_REALLY}(?:moved|relocated)\b|我(?:已经|刚|们)*搬到")
 REPORTED = {
     "preference": Cue(
-        rf"^{_REALLY}(?:prefers|likes|loves|dislikes|hates|(?:doesn't|does not) (?:like|want))\b",
-        r"^(?:很|更|不|比较)?(?:喜欢|讨厌|偏好)",
+        rf"\b{_REALLY}(?:prefers|likes|loves|dislikes|hates|(?:doesn't|does not) (?:like|want))\b",
+        r"(?:很|更|不|比较)?(?:喜欢|讨厌|偏好)",
     ),
     "fact": Cue(
-        rf"^{_REALLY}(?:lives in|is based in|works (?:at|for|as)|is allergic"
-        r"|is (?:vegan|vegetarian)"
-        rf"|{_DETAIL} is)\b|^(?:住在|对\S{{1,8}}过敏)"
+        rf"\b{_REALLY}(?:lives in|is based in|works (?:at|for|as)|is allergic"
+        rf"|is (?:vegan|vegetarian)|{_DETAIL} is)\b|住在|对\S{{1,8}}过敏"
     ),
 }
 """What follows the owner's name in a sentence about them."""

@@ -63,9 +63,10 @@ def open_since(db: Database, scope: Scope, day: date, limit: int) -> list[int]:
 def open_tagged(db: Database, scope: Scope, limit: int) -> list[int]:
     """The notes that are themselves tagged as open commitments, the newest first."""
     rows = db.all(
-        "SELECT pk FROM notes n INDEXED BY notes_by_kind WHERE kind IN (?, ?) AND state = 'live'"
-        f" AND agent = ? AND audience = ? AND {_OPEN} ORDER BY date DESC LIMIT ?",
-        (Kind.NOTE, Kind.FILE, scope.agent, scope.audience, limit),
+        "SELECT n.pk FROM tags t CROSS JOIN notes n ON n.pk = t.note WHERE t.key = 'act'"
+        " AND n.kind != ? AND n.state = 'live' AND n.agent = ? AND n.audience = ?"
+        f" AND {_OPEN} ORDER BY n.date DESC LIMIT ?",
+        (Kind.COMMITMENT, scope.agent, scope.audience, limit),
     )
     return [row[0] for row in rows]
 

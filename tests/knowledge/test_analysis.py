@@ -91,6 +91,15 @@ def test_only_new_and_edited_lines_cost_a_call(fake, engine, keeper, log, analyz
     assert parts == {1: ((1, 4), "Bees"), 2: ((6, 8), "Tax"), 3: ((10, 14), "Roof")}
 
 
+def test_a_paragraph_that_grows_at_either_end_is_read_there(engine, log, analyze):
+    first, second = "We chose oak for the shelf.\n", "We decided to oil it.\n"
+    analyze(log(0, first))
+    analyze(log(0, first + second))
+    parts = analyze(log(0, f"A shelf was wanted.\n{first}{second}"))
+    assert [lines for lines, _ in parts.values()] == [(2, 2), (3, 3), (1, 1)]
+    assert second.strip() in insights(engine)
+
+
 def test_a_model_betters_what_can_be_checked(fake, engine, keeper, log, analyze):
     note = log(0, f"{BEES}\nSwarms settle low on cold days. The spare frames are on me.\n")
     findings = [
@@ -113,6 +122,9 @@ def test_a_model_betters_what_can_be_checked(fake, engine, keeper, log, analyze)
         "I cannot help with that.",
         '{"themes": [{"section": 1, "title": "The sw',
         {"themes": "none"},
+        # These two are of the kinds that SmolLM2-360M gave.
+        '{"themes":{"sections":{"1":"Bees","title":"Section","type":"integer"},{"2":"Hive"}}',
+        {"$defs": {"Theme": {}}, "properties": {"themes": {"default": []}}, "title": "Analysed"},
         {"themes": [THEME | {"section": 0}, THEME | {"section": 9}, THEME | {"title": " "}]},
         {"themes": [THEME | {"summary": "The east hive swarmed 3 times."}]},
         {"themes": [THEME | {"summary": "The east hive of Boris swarmed at noon."}]},

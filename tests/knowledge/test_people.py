@@ -6,6 +6,7 @@ from talk import GUEST, talk
 from keep.errors import Unavailable
 from keep.model import Peer, Scope
 from keep.store import links
+from keep.tools import TOOLS
 
 AS_GUEST = {"scope": Scope("main", GUEST.id), "sender": GUEST, "session": "guest"}
 LONG_AGO = time.time() - 86400
@@ -116,6 +117,12 @@ def test_files_describe_the_owner_and_the_agent_and_yield_to_the_owner(engine, k
     assert card("agent:main") == ["Lead with the answer.", "Ask before deleting."]
     log("USER.md", "- **Name:** Noor H.\n")
     assert card() == ["I live in Braga.", "Name: Noor H.", "Noor prefers the train."]
+
+
+def test_what_the_agent_remembers_of_the_owner_is_on_the_card(engine, card):
+    for text in ["The user is allergic to wasps.", "The cat is allergic to fish."]:
+        TOOLS["keep_remember"].run(engine, Scope(), {"text": text})
+    assert card() == ["The user is allergic to wasps."]
 
 
 def test_a_card_is_short_and_has_some_of_each_type(engine, log, card):
