@@ -7,7 +7,7 @@ from statistics import mean, median
 
 import corpora
 import psutil
-import recall
+import evidence
 import stores
 from corpora import Corpus, Question
 
@@ -17,7 +17,7 @@ from keep.store import vectors
 
 def milliseconds(engine: Engine, question: Question) -> float:
     start = time.perf_counter()
-    recall.block(engine, question.text)
+    evidence.block(engine, question.text)
     return (time.perf_counter() - start) * 1000
 
 
@@ -30,7 +30,7 @@ def recall_lost(conversations: list[Corpus]) -> None:
         for index in ("exact", "chroma"):
             with store.engine(index=index) as engine:
                 store.index(engine)
-                measures = recall.found, recall.injected
+                measures = evidence.found, evidence.injected
                 figures = [mean(measure(engine, q) for q in questions) for measure in measures]
                 rows.append([index, *(f"{figure:.3f}" for figure in figures)])
     stores.print_table(["All conversations in one store", "find", "now"], rows)

@@ -43,20 +43,22 @@ _FIRST_PERSON = frozenset({"i", "my", "me", "we", "our", "我", "私"})
 
 def index_note(db: Database, note: Note) -> None:
     """Runs in the writer's transaction."""
-    old: dict[tuple[str, str, str, int], list[Passage]] = defaultdict(list)
+    old: dict[tuple[str, str, str], list[Passage]] = defaultdict(list)
     for passage in reversed(passages.of_note(db, note)):
-        old[passage.text, passage.heading, passage.speaker, passage.day].append(passage)
+        old[passage.text, passage.heading, passage.speaker].append(passage)
     added, moved = [], []
     pk = passages.last_pk(db)
     before = passages.last_said(db, note, PAUSE_SECONDS) if note.thread else None
-    section = 0
+    section, day = 0, note.date.toordinal()
+    # A file such as MEMORY.md is dated by its last change, which must not renew its old lines.
+    undated = note.kind == Kind.FILE and not (date_in(note.id) or note.tag("date"))
     for block in _blocks(note):
         if block.section != section and not note.thread:
             before, section = None, block.section
-        heading, day = _place(note, block)
-        twins = old[block.text, heading, block.speaker, day]
+        twins = old[block.text, _heading(block), block.speaker]
         found = twins.pop() if twins else _passage(db, note, block, pk := pk + 1)
         before = found._replace(
+            day=_outline(block.headings)[1] or (min(found.day, day) if undated else day),
             previous=before.pk if before else 0,
             section=before.section if before else found.pk,
             first_line=block.lines[0],
@@ -99,17 +101,13 @@ def _split(text: str) -> Iterator[Block]:
     return split(re.sub(f"(?m)^{re.escape(MARK)}$", "", text) if MARK in text else text)
 
 
-def _place(note: Note, block: Block) -> tuple[str, int]:
-    """The heading path, and the day: that of the nearest dated heading, or else the note's."""
-    return _heading(block), _outline(block.headings)[1] or note.date.toordinal()
-
-
 def _heading(block: Block) -> str:
     return " > ".join([*_outline(block.headings)[0], *block.parents])
 
 
 @lru_cache(maxsize=64)
 def _outline(headings: tuple[str, ...]) -> tuple[list[str], int]:
+    """The headings that say more than a date, and the day of the nearest that has one, or 0."""
     days = [day.toordinal() for day in map(date_in, headings) if day]
     path = [name for name in headings if not date_in(name) or _topic(name)]
     return path, days[-1] if days else 0
@@ -123,7 +121,7 @@ def _topic(heading: str) -> str:
 
 
 def _passage(db: Database, note: Note, block: Block, pk: int) -> Passage:
-    heading, day = _place(note, block)
+    heading, day = _heading(block), _outline(block.headings)[1] or note.date.toordinal()
     own = terms(block.text)
     topic = _topic(heading)
     stamp = _TIMESTAMP.match(block.text)

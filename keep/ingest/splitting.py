@@ -92,14 +92,15 @@ def _starts(text: str) -> Iterator[_Start]:
     outline: dict[str, str] = {}
     parents: list[str] = []
     section = 0
-    for token, inner in pairwise([*_parser().parse(text), None]):
+    for token, inner in pairwise([*_parser().parse(text.replace("\r", " ")), None]):
         assert token is not None
         line, end = token.map or (0, 0)
         title = shorten(inner.content, MAX_TITLE) if inner else ""
         if token.type == "heading_open":
             outline = {tag: name for tag, name in outline.items() if tag < token.tag}
             outline[token.tag], section = title, line + 1
-            yield _Start(line, tuple(outline.values()), (), section, end - line)
+            whole = inner is not None and len(inner.content) <= MAX_TITLE
+            yield _Start(line, tuple(outline.values()), (), section, (end - line) * whole)
         elif token.type in _LEAVES:
             above = parents[:-1] if token.type == "paragraph_open" else parents
             yield _Start(line, tuple(outline.values()), tuple(filter(None, above)), section)

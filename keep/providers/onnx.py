@@ -109,11 +109,18 @@ def _open(tokenizer_file: Path, weights: Path) -> tuple[Any, Any]:
     try:
         session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
     except (failures.InvalidProtobuf, failures.InvalidArgument, failures.Fail) as error:
-        raise Refused(f"{weights.resolve()} is damaged. Delete it to fetch it again.") from error
-    tokenizer = Tokenizer.from_file(str(tokenizer_file))
+        raise _damaged(weights) from error
+    try:
+        tokenizer = Tokenizer.from_buffer(tokenizer_file.read_bytes())
+    except ValueError as error:
+        raise _damaged(tokenizer_file) from error
     tokenizer.no_padding()
     tokenizer.enable_truncation(MAX_TOKENS)
     return tokenizer, session
+
+
+def _damaged(file: Path) -> Refused:
+    return Refused(f"{file.resolve()} is damaged. Delete it to fetch it again.")
 
 
 def _batches(tokens: list[list[int]]) -> Iterator[list[int]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date
-from itertools import groupby, pairwise, takewhile
+from itertools import groupby, takewhile
 from textwrap import dedent
 from typing import NamedTuple
 
@@ -100,7 +100,8 @@ def _common_heading(parts: Sequence[Passage]) -> str:
 
 
 def _touch(one: Scored, other: Scored) -> bool:
-    return one.passage.previous == other.passage.pk or other.passage.previous == one.passage.pk
+    a, b = one.passage, other.passage
+    return a.day == b.day and (a.previous == b.pk or b.previous == a.pk)
 
 
 def _position(passage: Passage) -> tuple[int, int, int]:
@@ -108,9 +109,14 @@ def _position(passage: Passage) -> tuple[int, int, int]:
 
 
 def _joined(parts: Sequence[Passage]) -> str:
-    text = parts[0].text
-    for before, part in pairwise(parts):
-        same_line = before.last_line == part.first_line
-        gap = "" if part.previous == before.pk else f" {GAP}"
-        text += gap + (" " if same_line else "\n") + part.text
-    return dedent(text)
+    """A row or a nested bullet that is cut off from what it stands under is given that first."""
+    text, before, common = "", None, _common_heading(parts)
+    for part in parts:
+        if before is None or part.previous != before.pk:
+            text += f" {GAP}" if before else ""
+            under = part.heading.removeprefix(common).removeprefix(" > ")
+            if under and (before is None or before.heading != part.heading):
+                text += f"\n({under})"
+        text += (" " if before and before.last_line == part.first_line else "\n") + part.text
+        before = part
+    return dedent(text.removeprefix("\n"))

@@ -96,8 +96,9 @@ def add(db: Database, passages: Sequence[Passage]) -> None:
 def move(db: Database, passages: Iterable[Passage]) -> None:
     """Store the new place of passages whose words are as they were."""
     db.many(
-        "UPDATE passages SET previous = ?, section = ?, first_line = ?, last_line = ? WHERE pk = ?",
-        ((p.previous, p.section, p.first_line, p.last_line, p.pk) for p in passages),
+        "UPDATE passages SET (previous, section, day, first_line, last_line) = (?, ?, ?, ?, ?)"
+        " WHERE pk = ?",
+        ((p.previous, p.section, p.day, p.first_line, p.last_line, p.pk) for p in passages),
     )
 
 

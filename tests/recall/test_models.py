@@ -1,0 +1,52 @@
+import shutil
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from keep.engine import Engine
+from keep.errors import Refused, Unavailable
+from keep.providers.onnx import OnnxEmbedder
+from keep.store import vectors
+
+MULTILINGUAL = "sentence-transformers:sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
+def test_a_batch_gives_each_text_its_own_unit_vector(env):
+    texts = ["A long sentence about sailing. " * 300, "cat", "", "Taxes are due in April."]
+    embedder = OnnxEmbedder("", env)
+    together = embedder.embed(texts)
+    alone = np.array([embedder.embed([text])[0] for text in texts])
+    assert (together * alone).sum(axis=1) == pytest.approx(1, abs=0.03)
+
+
+def test_a_query_never_waits_for_a_download(env, tmp_path):
+    with pytest.raises(Unavailable, match="not downloaded yet"):
+        OnnxEmbedder("", env | {"HF_HOME": str(tmp_path)}).embed(["hello"], query=True)
+
+
+@pytest.mark.parametrize("name", ["tokenizer.json", "onnx/model_quantized.onnx"])
+def test_a_damaged_model_is_named(env, tmp_path, name):
+    snapshot = next(Path(env["HF_HOME"]).glob("hub/models--Xenova--all-MiniLM-L6-v2/snapshots/*"))
+    folder = shutil.copytree(snapshot, tmp_path / "model")
+    (folder / name).write_text("{")
+    with pytest.raises(Refused, match=f"{name} is damaged"):
+        OnnxEmbedder(str(folder), env).embed(["hello"])
+
+
+def test_the_default_model_is_known_to_read_english_only(memory):
+    memory.write({})
+    assert not vectors.space(memory.engine.db).multilingual
+
+
+@pytest.mark.local_extra
+def test_the_multilingual_model_finds_across_languages(env, memory_of):
+    notes = ["医生给我开了抗生素。", "来月、京都へ旅行に行きます。", "Die Miete steigt im Januar."]
+    questions = ["Which medicine was I prescribed?", "下个月去哪里旅游？", "房租什么时候涨？"]
+    with closing(Engine(Path(env["KEEP_STORE_PATH"]), env | {"KEEP_EMBEDDER": MULTILINGUAL})) as e:
+        memory = memory_of(e)
+        memory.write({f"2026-02-0{day}": text for day, text in enumerate(notes, 1)})
+        assert vectors.space(e.db).multilingual
+        assert [memory.recalled(question).split("\n")[0] for question in questions] == notes
+        assert memory.recalled("黑洞是怎么形成的？") == ""
