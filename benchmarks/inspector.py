@@ -92,7 +92,8 @@ def bare_python() -> float:
 def measure(store: Store, questions: list[str]) -> None:
     largest = max(store.workspace.glob("memory/*.md"), key=lambda log: log.stat().st_size)
     times: dict[str, list[list[float]]] = {}
-    floors, hooks = [], {"idle": [], "events": []}
+    hooks: dict[str, list[float]] = {"idle": [], "events": []}
+    floor = median(bare_python() for _ in range(40))  # first: a busy browser would flatter it
     store.keep("now", "--query", "warm")
     with inspector(store) as page:
         views = [link.get_attribute("href")[2:] for link in page.locator("nav a").all()]
@@ -103,14 +104,12 @@ def measure(store: Store, questions: list[str]) -> None:
                 "note": f"note?{urlencode({'id': f'memory/{largest.name}'})}",
             }
             for name, address in addresses.items():
-                floors.append(bare_python())
                 times.setdefault(name, []).append(page.evaluate(VISIT, f"#/{address}"))
         for question in questions[: 2 * ROUNDS]:
             store.keep("now", "--query", question)  # so that neither meets its words first
             for name, view in (("idle", "arms"), ("events", "events")):
                 page.evaluate(VISIT, f"#/{view}")
                 hooks[name] += [seconds(store.keep, "now", "--query", question) for _ in range(5)]
-    floor = median(floors)
     print(f"python -c pass: {floor * 1000:.1f} ms\n{'view':12}  answered  slowest  drawn")
     for name, visits in times.items():
         answered, drawn = zip(*visits, strict=True)

@@ -37,6 +37,7 @@ CREATE TABLE turn_items (
     used INTEGER NOT NULL,
     PRIMARY KEY (turn, position)
 ) WITHOUT ROWID;
+CREATE INDEX turn_items_used ON turn_items (turn, id, used) WHERE used;
 
 CREATE TABLE events (
     pk INTEGER PRIMARY KEY AUTOINCREMENT,
