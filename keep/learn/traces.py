@@ -14,6 +14,8 @@ from keep.store.database import Database
 from keep.text import shorten
 
 LONGEST_EPISODE = 6
+LONGEST_PAUSE = 18 * 3600
+"""A session can last for months. A correction may come the next morning, and no later."""
 TEXT_CHARACTERS = 4000
 SKILL_ID = re.compile(r"(?<![\w-])\w[\w-]{0,40}-\d{5,9}(?![\w-])", re.ASCII)
 
@@ -66,7 +68,7 @@ def in_sequence(traces: Iterable[Trace]) -> list[Trace]:
     """A session's turns, each with the outcome that the next one gives it."""
     found: list[Trace] = []
     for trace in traces:
-        if found:
+        if found and _is_soon_after(trace, found[-1]):
             before = found[-1]
             says = reaction(trace.prompt, before.reply, complains(before.outcome))
             if says == Outcome.UNKNOWN and _unblocks(trace, before):
@@ -121,4 +123,9 @@ def _unblocks(trace: Trace, before: Trace) -> bool:
 def _goes_on(trace: Trace, before: Trace) -> bool:
     # "No, to production" is a new request, and says nothing of how to deploy to staging.
     moved = task_of(trace.request).is_elsewhere(task_of(before.request))
-    return not opens(trace) and trace.says != Outcome.SUCCESS and not moved
+    closed = trace.says == Outcome.SUCCESS or not _is_soon_after(trace, before)
+    return not (opens(trace) or closed or moved)
+
+
+def _is_soon_after(trace: Trace, before: Trace) -> bool:
+    return trace.at - before.at < LONGEST_PAUSE

@@ -1,4 +1,5 @@
 import json
+import time
 
 import pytest
 from learn.work import DEPLOY, ME, RIGHT, WRONG, book, failed, offered, ran, stumble
@@ -101,6 +102,12 @@ def test_nothing_is_learned_from_a_plain_retry_a_bare_no_or_an_exception(engine)
         talk(engine, "Copy the photos to the server", "Done.", session=str(session))
         talk(engine, said, "Sorry.", session=str(session))
     assert engine.skills.all(ME) == []
+
+
+def test_a_message_days_later_in_the_same_session_corrects_nothing(engine):
+    talk(engine, DEPLOY, "Done.", steps=(ran(RIGHT),), at=time.time() - 3 * 86400)
+    talk(engine, "Never use my card for train tickets", "Noted.")
+    assert engine.skills.all(ME) == [] and len(engine.playbooks.all(ME)) == 1
 
 
 def test_only_the_owner_teaches_and_only_the_owner_is_told(engine):
