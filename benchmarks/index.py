@@ -6,8 +6,8 @@ from pathlib import Path
 from statistics import mean, median
 
 import corpora
-import psutil
 import evidence
+import psutil
 import stores
 from corpora import Corpus, Question
 

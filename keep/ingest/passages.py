@@ -20,7 +20,8 @@ from keep.store.passages import Passage, Trait
 
 __all__ = ["date_in", "embedded_text", "embedded_texts", "index_note"]
 
-PAUSE_SECONDS = 3 * 3600  # after this, a thread's next message starts a new section
+PAUSE_SECONDS = 600  # after this, a message is on a new subject, unless a question waits
+LATE_ANSWER_SECONDS = 3 * 3600
 SELF_CONTAINED_TERMS = 5  # a shorter passage is a repeat only under the same heading
 
 _TIME_WORDS = frozenset(
@@ -48,7 +49,7 @@ def index_note(db: Database, note: Note) -> None:
         old[passage.text, passage.heading, passage.speaker].append(passage)
     added, moved = [], []
     pk = passages.last_pk(db)
-    before = passages.last_said(db, note, PAUSE_SECONDS) if note.thread else None
+    before = _said_before(db, note) if note.thread else None
     section, day = 0, note.date.toordinal()
     # A file such as MEMORY.md is dated by its last change, which must not renew its old lines.
     undated = note.kind == Kind.FILE and not (date_in(note.id) or note.tag("date"))
@@ -84,6 +85,13 @@ def embedded_text(heading: str, speaker: str, text: str) -> str:
 def embedded_texts(text: str) -> list[str]:
     """What would be embedded for a note of this text."""
     return [embedded_text(_heading(block), block.speaker, block.text) for block in split(text)]
+
+
+def _said_before(db: Database, note: Note) -> Passage | None:
+    last = passages.last_said(db, note, LATE_ANSWER_SECONDS)
+    if last and last.traits & Trait.ASKS:
+        return last
+    return passages.last_said(db, note, PAUSE_SECONDS)
 
 
 def _blocks(note: Note) -> Iterator[Block]:

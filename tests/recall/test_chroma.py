@@ -76,7 +76,8 @@ def overwrite(folder):
 
 
 def cut_the_graph(folder):
-    assert (files := list(folder.glob("*/*.bin")))
+    files = list(folder.glob("*/*.bin"))
+    assert files
     for path in files:
         path.write_bytes(path.read_bytes()[:50])
 

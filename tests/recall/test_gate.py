@@ -49,12 +49,25 @@ def test_the_live_conversation_is_not_injected_again(memory):
 
 
 def test_the_block_is_filled_but_never_past_its_budget(memory, keeper):
-    things = "wax seat rudder hatch paddle skirt pump rope compass flare whistle trolley".split()
-    verbs = "Bought Repaired Lost Borrowed Painted Sold Washed Found".split()
+    things = [
+        "wax",
+        "seat",
+        "rudder",
+        "hatch",
+        "paddle",
+        "skirt",
+        "pump",
+        "rope",
+        "compass",
+        "flare",
+        "whistle",
+        "trolley",
+    ]
+    verbs = ["Bought", "Repaired", "Lost", "Borrowed", "Painted", "Sold", "Washed", "Found"]
     memory.write(
         {
             f"2026-02-0{day + 1}": "".join(
-                f"- {verb} the {thing} of the kayak, {'as the weather was fine, ' * (n % 4)}today.\n"
+                f"- {verb} the {thing} of the kayak, {'as the weather was fine, ' * (n % 4)}ok.\n"
                 for n, thing in enumerate(things)
             )
             for day, verb in enumerate(verbs)

@@ -81,7 +81,7 @@ def test_of_lines_that_differ_in_a_number_the_latest_leads_and_others_get_room(m
     memory.write({str(day): f"Disk usage is at {n + 11}% today." for n, day in enumerate(days)})
     memory.write({"2020-01-01": "When the disk is full, usage drops if we prune Docker images."})
     hits = memory.find("disk usage")
-    assert [hit.date for hit in hits if "%" in hit.text][0] == days[-1]
+    assert next(hit.date for hit in hits if "%" in hit.text) == days[-1]
     assert any("Docker" in hit.text for hit in hits)
 
 
@@ -176,3 +176,12 @@ def test_explain_adds_up_to_the_score(keep):
     assert sum(hit["why"].values()) == pytest.approx(hit["score"], abs=0.01)
     assert {"words", "meaning"} <= set(hit["why"])
     assert " words nearby" in keep("find", "spare key", "--explain")
+
+
+def test_after_a_pause_a_message_is_no_context_unless_it_answers(memory):
+    talk(memory.engine, "The kayak has a leak.", at=1_770_000_000)
+    talk(memory.engine, "Order more stamps.", "How many stamps?", at=1_770_001_000)
+    talk(memory.engine, "Forty will do.", at=1_770_005_000)
+    memory.write({})
+    assert memory.recalled("kayak leak") == "The kayak has a leak."
+    assert "Forty" in memory.recalled("how many stamps?")
