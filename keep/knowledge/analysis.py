@@ -37,6 +37,7 @@ UNASKED = frozenset({"act", "status", "due", "share", "peer", "audience", "sourc
 """Tags that keep acts on, and that a model may therefore not set."""
 
 PARTS = Filter(frozenset({Kind.PART}))
+_STATED = Filter(frozenset({Kind.INSIGHT, Kind.CONCLUSION}))
 _ANY_PART = replace(notes.ANY_STATE, kinds=PARTS.kinds)
 
 
@@ -87,12 +88,14 @@ class Analysis:
         found = themes.sections(self._db, self._models.embedder, note, covered)
         ids = self._free_ids(note)
         self._people.read_document(scope, id)
+        kept = {known.text for known in links.derived(self._db, scope, note, _STATED)}
         for batch, its_lines in _batches(found, lines):
             described, said = self._read(batch, its_lines, keys)
             if not self._still_holds(note):
                 return True
-            for statement in said:
+            for statement in (statement for statement in said if statement.text not in kept):
                 self._keep(note, statement)
+                kept.add(statement.text)
             with self._db.write():
                 taken = batch[0].passages[0].first_line in self._covered(note)  # by another run
                 if taken or not self._still_holds(note):

@@ -15,6 +15,8 @@ from keep.store.database import Database
 LEARNINGS = [Filter(tags={key: ["learning"]}) for key in ("type", "kind")]
 """The original keep tags them in both ways."""
 MOST_STANDING = 5
+FAINTEST = 0.25
+"""The share of the best hit's score that a learning needs if it has none of the query's words."""
 
 
 def speaker(db: Database, turn: Turn, ranking: Ranking, limit: int) -> Iterator[Item]:
@@ -34,13 +36,15 @@ def speaker(db: Database, turn: Turn, ranking: Ranking, limit: int) -> Iterator[
 
 def learnings(db: Database, turn: Turn, ranking: Ranking, limit: int) -> Iterator[Item]:
     hits = [hit for where in LEARNINGS for hit in ranking.hits(limit, where)]
+    if any("words" not in hit.why for hit in hits):
+        # Among a few learnings one is always the nearest, though it be far from the subject.
+        least = FAINTEST * max(0, *(hit.score for hit in hits + ranking.hits(1)))
+        hits = [hit for hit in hits if "words" in hit.why or hit.score >= least or not least]
     for rank, hit in enumerate(sorted(hits, key=lambda hit: -hit.score)):
         note = notes.get(db, turn.scope, hit.id)
-        if (
-            note
-            and note.scope.audience == turn.scope.audience
-            and not _is_in_prompt(db, turn, note)
-        ):
+        if note is None or note.scope.audience != turn.scope.audience:
+            continue
+        if not _is_in_prompt(db, turn, note):
             label = label_of(db, turn.scope, note, hit.lines)
             yield Item("learnings", hit.id, hit.text, label, hit.date, 0.8 * 0.85**rank, hit.why)
 

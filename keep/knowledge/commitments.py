@@ -116,7 +116,7 @@ class Commitments:
                 self._derived.recite(note, source, now)
             if said and note.state == State.LIVE:
                 grew = len(now) > len(had)
-                new = [m for m in said if grew or lines[m.lines[0] - 1] not in old_lines]
+                new = {m for m in said if grew or lines[m.lines[0] - 1] not in old_lines}
                 unticked = len(now) == len(said) and not any(mention.done for mention in said)
                 self._update(note, source, said, new, unticked)
 
@@ -161,7 +161,7 @@ class Commitments:
         note: Note,
         source: Note,
         said: Sequence[Mention],
-        new: Sequence[Mention],
+        new: set[Mention],
         unticked: bool,
     ) -> None:
         before = course = Course.of(note)

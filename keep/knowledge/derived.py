@@ -83,7 +83,7 @@ class Derived:
 
     def cite(self, note: Note, evidence: Iterable[Evidence]) -> bool:
         """Add evidence. False if the note had it all."""
-        known = links.evidence(self._db, note.scope, note)
+        known = set(links.evidence(self._db, note.scope, note))
         new = [item for item in evidence if item not in known]
         links.add(self._db, note, new)
         return bool(new)

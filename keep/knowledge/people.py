@@ -90,9 +90,9 @@ class People:
             return
         else:
             found = [*statements.reports(lines, self._first_name(scope))]
-        cited = links.derived(self._db, scope, note, CONCLUSIONS)
-        for statement in found:
-            if all(known.text != statement.text for known in cited):
+        known = {cited.text for cited in links.derived(self._db, scope, note, CONCLUSIONS)}
+        for text, statement in {statement.text: statement for statement in found}.items():
+            if text not in known:
                 self._conclude(note, statement, f"agent:{scope.agent}" if of_agent else OWNER)
 
     def read_messages(self, scope: Scope) -> bool:

@@ -46,16 +46,15 @@ class Review:
 
     def last(self, scope: Scope) -> datetime:
         """When the last reflection was recorded."""
-        if found := self._own(scope, Filter(prefix=REFLECTION_ID), REFLECTION_ID):
-            return datetime.fromtimestamp(found[0].updated_at)
+        if note := self._named(scope, REFLECTION_ID):
+            return datetime.fromtimestamp(note.updated_at)
         return datetime.now() - FIRST_LOOK_BACK
 
     def evidence(self, scope: Scope, since: datetime) -> dict[str, list[Item]]:
         """By heading. A heading says so where it shows only some."""
-        found = {
-            "The last reflection": map(
-                self._item, self._own(scope, Filter(prefix=REFLECTION_ID), REFLECTION_ID)
-            ),
+        last = self._named(scope, REFLECTION_ID)
+        found: dict[str, Iterable[Item]] = {
+            "The last reflection": [self._item(last)] if last else [],
             "Intentions, the newest first": self._intentions(scope, since),
             "What happened": self._happened(scope, since),
             "Turns": self._turns(scope, since),
@@ -71,28 +70,29 @@ class Review:
         return {heading: items for heading, items in shown.items() if items}
 
     def _intentions(self, scope: Scope, since: datetime) -> Iterator[Item]:
-        for note in self._own(scope, Filter(frozenset({Kind.INTENTIONS})), INTENTIONS_ID):
-            for version in versions.history(self._db, note):
-                at = datetime.fromtimestamp(version.at)
-                yield _item(f"{note.id}@V{{{version.offset}}}, {at:%H:%M}", version.text, at.date())
-                if at < since:  # the intentions that the period began with
-                    return
+        note = self._named(scope, INTENTIONS_ID)
+        for version in versions.history(self._db, note) if note else ():
+            at = datetime.fromtimestamp(version.at)
+            label = f"{INTENTIONS_ID}@V{{{version.offset}}}, {at:%H:%M}"
+            yield _item(label, version.text, at.date())
+            if at < since:  # the intentions that the period began with
+                return
 
     def _happened(self, scope: Scope, since: datetime) -> Iterator[Item]:
-        """Each new part, and for a document that has none, its end."""
-        kinds = frozenset({Kind.FILE, Kind.NOTE, Kind.PART, Kind.INSIGHT})
+        """Each new part, or the end of a document that has none; then what was concluded."""
+        kinds = frozenset({Kind.FILE, Kind.NOTE, Kind.PART, Kind.INSIGHT, Kind.CONCLUSION})
         recent = self._own(scope, Filter(kinds, since=since.date()))
-        for note in recent:
-            if note.updated_at <= since.timestamp() or {"act", "source"} & note.tags.keys():
-                continue
-            if note.kind == Kind.INSIGHT and note.tag("type") != "learning":
-                yield self._item(note, f"{note.tag('type')}, ")
-            elif note.kind == Kind.PART and note.data.get("is_event"):
-                text = note.text.replace("\n", ": ", 1)
+        new = [n for n in recent if n.updated_at > since.timestamp() and _is_news(n)]
+        for note in sorted(new, key=lambda note: note.kind in (Kind.INSIGHT, Kind.CONCLUSION)):
+            if note.kind == Kind.PART:
+                title, _, summary = note.text.partition("\n")
+                text = summary if summary.startswith(title.rstrip("…")) else f"{title}: {summary}"
                 yield _item(origin(self._db, scope, note), text, note.date)
-            elif note.kind in SOURCE_KINDS and _is_news(note):
+            elif note.kind in SOURCE_KINDS:
                 end = note.text if len(note.text) < LONGEST else f"…{note.text[5 - LONGEST :]}"
                 yield _item(labels.source(note.id, note.kind, note.tags), end, note.date)
+            else:
+                yield self._item(note, f"{note.tag('type')}, ")
 
     def _turns(self, scope: Scope, since: datetime) -> Iterator[Item]:
         """Those that went wrong come first."""
@@ -138,19 +138,18 @@ class Review:
     def _sign_of_done(self, scope: Scope, found: Commitment) -> str | None:
         """A later sentence that tells of the same thing in the past tense."""
         task, cited = likeness.subject(found.task), links.evidence(self._db, scope, found.note)
+        own_lines = {(found.note.id, 1), *((e.id, e.lines[0]) for e in cited if e.lines)}
         where = Filter(SOURCE_KINDS - {Kind.INTENTIONS}, since=found.note.date)
         for hit in self._ranker.rank(scope, Query(found.task), where).hits(5):
-            if {"audience", "source"} & hit.tags.keys() and hit.tags.get("source") != ["agent"]:
-                continue
-            above = [e.lines[1] for e in cited if e.id == hit.id and e.lines]
-            for number, line in enumerate(hit.text.split("\n"), hit.lines[0]):
-                for sentence, said in voice.sentences(line.lstrip("-* ")):
-                    shared = len(task & likeness.subject(said))
-                    same = shared >= min(2, len(task)) and shared >= len(task) / 2 > 0
-                    own_line = hit.id == found.note.id or number in above
-                    if same and not own_line and cues.HAPPENED(said) and not cues.NOT_YET(said):
-                        place = labels.source(hit.id, hit.kind, hit.tags, (number, number))
-                        return f"“{shorten(sentence, 160)}” ({hit.date}, {place})"
+            for sentence in _telling_of(task, hit.text):
+                # An excerpt may join the messages of several speakers.
+                note = self._named(scope, hit.id)
+                if note is None or not voice.is_trusted(note) or sentence not in note.text:
+                    continue
+                line = note.text.count("\n", 0, note.text.rindex(sentence)) + 1
+                if (note.id, line) not in own_lines:
+                    place = labels.source(note.id, note.kind, note.tags, (line, line))
+                    return f"“{shorten(sentence, 160)}” ({hit.date}, {place})"
         return None
 
     def _recurring(self, scope: Scope, since: datetime) -> Iterator[Item]:
@@ -160,7 +159,7 @@ class Review:
         parts = [
             (part, found)
             for part in recent
-            if part.data.get("is_event") and "source" not in part.tags
+            if part.data.get("is_event") and voice.is_trusted(part)
             for found in passages.of_note(self._db, part)[:1]
         ]
         if len({part.date for part, _ in parts}) < RECURS_ON_DAYS:
@@ -186,9 +185,12 @@ class Review:
         newest = sorted(filter(voice.is_trusted, found.values()), key=lambda note: note.date)
         return map(self._item, reversed(newest))
 
-    def _own(self, scope: Scope, where: Filter, id: str | None = None) -> list[Note]:
-        found = notes.select(self._db, scope, where, order="date")
-        return [note for note in found if note.scope == scope and id in (None, note.id)]
+    def _own(self, scope: Scope, where: Filter) -> list[Note]:
+        return [n for n in notes.select(self._db, scope, where, order="date") if n.scope == scope]
+
+    def _named(self, scope: Scope, id: str) -> Note | None:
+        note = notes.get(self._db, scope, id, Filter())
+        return note if note and note.scope == scope else None
 
     def _item(self, note: Note, lead: str = "") -> Item:
         return _item(lead + label_of(self._db, note.scope, note), note.text, note.date)
@@ -198,8 +200,19 @@ def _item(label: str, text: str, day: date) -> Item:
     return Item("", "", shorten(text, LONGEST), label, day, 0.0)
 
 
+def _telling_of(task: set[str], text: str) -> Iterator[str]:
+    for line in text.split("\n"):
+        for sentence, said in voice.sentences(line.lstrip("-* ").removesuffix(" …")):
+            shared = len(task & likeness.subject(said))
+            is_about_it = shared >= min(2, len(task)) and shared >= len(task) / 2 > 0
+            if is_about_it and cues.HAPPENED(said) and not cues.NOT_YET(said):
+                yield sentence
+
+
 def _is_news(note: Note) -> bool:
     """Whether no other heading of the review tells of it."""
-    is_learning = "learning" in (note.tag("type"), note.tag("kind"))
+    if "learning" in (note.tag("type"), note.tag("kind")) or "act" in note.tags:
+        return False
     is_analyzed = note.data.get("analyzed") == note.version
-    return not (is_learning or is_analyzed or note.id == REFLECTION_ID or voice.is_reference(note))
+    is_event = note.data.get("is_event", not voice.is_reference(note))
+    return is_event and not is_analyzed and note.id != REFLECTION_ID and voice.is_trusted(note)

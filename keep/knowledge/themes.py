@@ -100,18 +100,26 @@ def sections(db: Database, embedder: Embedder, note: Note, covered: set[int]) ->
 
 
 def theme_of(section: Section) -> Theme:
-    """The summary is the opening sentences of the first passage and of the most typical."""
+    """The summary is made of sentences: the first, then those that open typical passages."""
     sizes = np.array([passage.tokens for passage in section.passages], np.float32)
     typical = np.argsort(-(section.rows @ (sizes @ section.rows)) * np.log1p(sizes), kind="stable")
-    openings = {int(n): _opening(section.passages[n].text) for n in (0, *typical)}
-    chosen: list[int] = []
-    for n, opening in openings.items():
-        if not chosen or sum(len(openings[k]) + 2 for k in chosen) + len(opening) <= SUMMARY:
-            chosen.append(n)
-    said = [openings[n] for n in sorted(chosen)]
-    summary = " ".join(s + ";" * s[-1:].isalnum() for s in said).removesuffix(";")
-    title = section.heading or openings[0]
-    return Theme(shorten(title, TITLE), shorten(summary, SUMMARY), {"topic": _topics(section)})
+    ranks = {int(n): rank for rank, n in enumerate(typical)} | {0: -1}
+    said = {
+        (n, k): sentence
+        for n, passage in enumerate(section.passages)
+        for k, sentence in enumerate(_sentences(passage.text))
+    }
+    chosen: list[tuple[int, int]] = []
+    for n, k in sorted(said, key=lambda place: (place[1], ranks[place[0]])):
+        fits = sum(len(said[place]) + 2 for place in [*chosen, (n, k)]) <= SUMMARY
+        if not chosen or (fits and (k == 0 or (n, k - 1) in chosen)):
+            chosen.append((n, k))
+    ended = (
+        said[place] + ";" * (said[place][-1] not in ".!?:;。！？：") for place in sorted(chosen)
+    )
+    summary = shorten(" ".join(ended).removesuffix(";"), SUMMARY)
+    title = shorten(section.heading or said[0, 0], TITLE)
+    return Theme(title, summary, {"topic": _topics(section)})
 
 
 def _uncovered(passage: Passage, lines: list[str], covered: set[int]) -> Passage | None:
@@ -149,10 +157,10 @@ def _with_heading(lines: list[str], first: int) -> int:
     return above if above and re.match(r"#{1,6} ", lines[above - 1]) else first
 
 
-def _opening(text: str) -> str:
-    plain = " ".join(re.sub(r"\*\*|```\w*", "", unmarked(text)).split())
-    plain = ", ".join(cell.strip() for cell in plain.strip("|").split("|") if cell.strip("-: "))
-    return next(sentences(plain), (plain,))[0]
+def _sentences(text: str) -> list[str]:
+    plain = " ".join(re.sub(r"\*\*|```\w*|^[>#]+ ", "", unmarked(text)).split())
+    plain = ", ".join(cell.strip() for cell in plain.split("|") if cell.strip("-: "))
+    return [sentence for sentence, _ in sentences(plain) if sentence] or [text.strip()]
 
 
 def _topics(section: Section) -> list[str]:

@@ -22,7 +22,7 @@ WORDINGS = {
     ),
     "decision": Cue(
         r"(?<!not )(?<!n't )(?<!yet )(?<!be )\b(?:decided (?:to|on|that|against|not)|settled on"
-        r"|opted (?:for|to)|agreed (?:on|that)|chose \w+"
+        r"|opted (?:for|to)|agreed (?:on(?! the spot)|that)|chose \w+"
         r"|(?:we|i)(?:'ll| will|'re| are) go(?:ing)? with)\b",
         r"(?<![没未待])决定(?![权性])|敲定|选定了",
     ),

@@ -7,6 +7,7 @@ from keep.forget import Forgetting
 from keep.model import Draft, Filter, Kind, Scope
 from keep.store import jobs, links, notes
 
+ROOT = Path(__file__).parents[2]
 BEES = "## Bees\n\nThe east hive swarmed at noon. We caught the swarm in the pear tree.\n"
 TAX = "## Tax\n\nThe accountant wants the receipts. We decided to file the return in May.\n"
 ROOF = "## Roof\n\nA slate came off in the storm.\n\n**Lesson:** check the gutters before winter.\n"
@@ -37,21 +38,22 @@ def insights(engine):
 
 
 def test_structure_gives_parts_and_insights(engine, keeper, log, analyze):
-    note = log(0, f"{BEES}\n{TAX}\n{ROOF}\n## 偏好\n- 用户喜欢简洁的回答\n")
+    note = log(0, f"{BEES}\n{TAX}\n{ROOF}\n## 偏好\n- 用户喜欢简洁的回答\n- 林慧不喜欢贵重的礼物\n")
     assert analyze(note) == {
         1: ((1, 3), "Bees"),
         2: ((5, 7), "Tax"),
         3: ((9, 13), "Roof"),
-        4: ((15, 16), "偏好"),
+        4: ((15, 17), "偏好"),
     }
     part = keeper.get(f"{note.id}@P{{1}}")
-    assert part.text == "Bees\nThe east hive swarmed at noon."
+    assert part.text == f"Bees\n{BEES.splitlines()[2]}"
     assert "swarmed" in part.tags["topic"]
     assert insights(engine) == {
         "We decided to file the return in May.": "decision",
         "Lesson: check the gutters before winter.": "learning",
-        "用户喜欢简洁的回答": "preference",
+        "林慧不喜欢贵重的礼物": "preference",
     }
+    assert [n.text for n in engine.people.card(Scope(), "owner")] == ["用户喜欢简洁的回答"]
 
 
 def test_with_no_headings_a_change_of_subject_starts_a_part(log, analyze):
@@ -186,6 +188,14 @@ def test_a_learning_is_offered_once_with_its_source(keeper, log, analyze):
     block = keeper.now("When should I check the gutters?")
     assert f"agent's log memory/{note.date}.md:5] Lesson" in block.partition("## Learnings")[2]
     assert block.count("check the gutters") == 1
+
+
+def test_the_nearest_learning_is_left_out_if_it_is_far(engine, keeper):
+    keeper.put_files(ROOT / "examples" / "workspace")
+    engine.analysis.request(keeper.list())
+    keeper.wait()
+    assert "## Learnings" not in keeper.now("Have we renewed the shop insurance?")
+    assert "## Learnings" in keeper.now("Should we sign with this new packaging supplier?")
 
 
 def test_what_is_forgotten_is_not_derived_again(engine, log, analyze):
