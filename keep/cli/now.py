@@ -1,7 +1,6 @@
 """`keep now` and `keep move`: the intentions and the block."""
 
 import time
-from dataclasses import asdict
 from typing import Annotated
 
 from typer import Argument, Context, Option
@@ -40,8 +39,8 @@ def now(
         block = _begin(call, call.text(turn), limit) if turn else _preview(call, query, limit, tag)
         if block.warning:
             call.err(f"keep: {block.warning}")
-        data = {"text": block.text, "items": [*map(asdict, block.items)], "warning": block.warning}
-        call.show(data, block.text)
+        items = [vars(item) for item in block.items]  # `asdict` would take a fifth of the time
+        call.show({"text": block.text, "items": items, "warning": block.warning}, block.text)
     elif query is not None:
         raise BadInput("Give intentions to set, or a --query to recall for, but not both.")
     elif (text := call.text(text)).strip(" .\n").lower() == TURN_ENDED:

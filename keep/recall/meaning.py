@@ -8,7 +8,6 @@ from keep.recall.matrix import Matrix
 
 SAMPLE = 200
 COMMONPLACE = 0.5
-SCAN_SHARE = 0.2  # to pick out more of the rows than this costs as much as to scan them all
 
 
 class Meaning:
@@ -43,15 +42,16 @@ class Meaning:
     def lift(self, pks: Places) -> Floats:
         """How much closer each is than an ordinary passage. 0 with no vector."""
         rows = self.rows(pks)
-        if self._scanned is None and rows.size > SCAN_SHARE * len(self.matrix.rows):
-            self._scanned = self.matrix.cosines(quantised(self.pointed))
+        if self._scanned is not None:
+            return self._scanned.take(rows)
+        distinct, position = np.unique(rows, return_inverse=True)
+        return self._lift(distinct)[position]
+
+    def lift_all(self) -> Floats:
+        """The exact scan. It covers every passage, visible or not."""
         if self._scanned is None:
-            distinct, position = np.unique(rows, return_inverse=True)
-            cosines = self.matrix.cosines(quantised(self.pointed), distinct)[position]
-        else:
-            cosines = self._scanned.take(rows)
-        products = cosines * float(np.linalg.norm(self.pointed))
-        return np.asarray((products - self._ordinary) / self.matrix.span * (rows > 0), np.float32)
+            self._scanned = self._lift(None)
+        return self._scanned.take(self.matrix.find(self._layout.vector))
 
     def closeness(self, pks: Places) -> Floats:
         """The raw likeness, which the rest of the store does not move."""
@@ -68,3 +68,10 @@ class Meaning:
         )
         likeness: Floats = (cosines - unrelated) / (1 - unrelated)
         return likeness
+
+    def _lift(self, rows: Ints | None) -> Floats:
+        lift = self.matrix.cosines(quantised(self.pointed), rows)
+        lift *= float(np.linalg.norm(self.pointed)) / self.matrix.span
+        lift -= self._ordinary / self.matrix.span
+        lift[0 if rows is None else rows == 0] = 0
+        return lift

@@ -14,6 +14,7 @@ from keep.store import notes, passages
 from keep.store.database import Database
 
 SEEDS = 120
+SCAN_SHARE = 0.05  # to pick out more of the passages than this costs as much as to scan them all
 PASSAGES_PER_HIT = 3
 SHORT_PASSAGE = 14  # tokens
 
@@ -70,29 +71,30 @@ class Ranking:
 
     def _candidates(self, signals: Signals, among: Mask, count: int, limit: int) -> Places:
         """The best by a quick score, with their neighbours."""
-        layout, places = signals.layout, np.flatnonzero(among)
-        if len(places) <= count * 4:
-            return places
-        places = self._shortlist(signals, places, count * 4)
-        estimates = signals.estimate(places)
-        seeds = places[repeats.varied(layout, places, estimates, count, limit)]
+        if (size := int(np.count_nonzero(among))) <= count * 4:
+            return np.flatnonzero(among)
+        layout, places = signals.layout, self._shortlist(signals, among, size, count)
+        seeds = places[repeats.varied(layout, places, signals.estimate(places), count, limit)]
         # The best of them reach further, since an answer may come some messages later.
         reached = layout.around(seeds, 1), layout.around(seeds[: count // 8], 6)
         pks: Places = np.unique(np.concatenate(reached, axis=None))
         return pks[among[pks]]
 
-    def _shortlist(self, signals: Signals, places: Places, count: int) -> Places:
-        """The approximate index knows no filters, so it serves only those that leave most in."""
+    def _shortlist(self, signals: Signals, among: Mask, size: int, count: int) -> Places:
+        """Some thousands of passages, picked in as few passes over all of them as can be."""
         meaning = signals.meaning
-        if meaning is None or len(places) * 2 < len(meaning.matrix.rows):
-            return places
-        if (near := self.nearest(meaning.pointed, count)) is None:
-            return places
-        listed = np.zeros(len(meaning.matrix.row_of), bool)
-        listed[near[near < len(listed) - 1]] = True
-        chosen = listed.take(signals.layout.vector[places], mode="clip")
-        chosen[repeats.best(signals.by_words[places], count * 2)] = True
-        return places[chosen]
+        if size < len(among) * SCAN_SHARE:
+            return np.flatnonzero(among)
+        # The approximate index knows no filters, so it serves only those that leave most in.
+        wide = meaning and size * 2 >= len(meaning.matrix.rows)
+        if meaning and wide and (near := self.nearest(meaning.pointed, count * 2)) is not None:
+            listed = np.zeros(len(meaning.matrix.row_of), bool)
+            listed[near[near < len(listed) - 1]] = True
+            chosen = listed.take(signals.layout.vector, mode="clip")
+            chosen[repeats.best(signals.by_words * among, count * 8)] = True
+            return np.flatnonzero(chosen & among)
+        pks = repeats.best(np.where(among, signals.estimate_all(), -np.inf), count * 40)
+        return pks[among[pks]]
 
     def _ranked(self, signals: Signals, pks: Places, count: int, gated: bool) -> list[Scored]:
         measured = signals.measure(pks)

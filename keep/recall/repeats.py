@@ -22,7 +22,11 @@ _QUALIFIES = re.compile(r"\b(?:not?|never|if|unless|except|until|\w+n['’]t)\b|
 
 def best(scores: Floats, count: int) -> Places:
     """The positions of the highest, in no order."""
-    return np.argpartition(scores, max(0, len(scores) - count))[-count:]
+    if len(scores) < count * 16:
+        return np.argpartition(scores, max(0, len(scores) - count))[-count:]
+    # The count-th best of a sample is no better than that of all, and rules most of them out.
+    above = np.flatnonzero(scores >= np.partition(scores[::7], -count)[-count])
+    return above[np.argpartition(scores[above], -count)[-count:]]
 
 
 def varied(layout: Layout, pks: Places, scores: Floats, count: int, most_alike: int) -> Places:

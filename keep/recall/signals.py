@@ -30,6 +30,7 @@ WEIGHTS = {
     "scene": 0.2,
     "recency": 0.1,
 }
+ALL_MEANING = WEIGHTS["meaning"] + WEIGHTS["meaning nearby"] + WEIGHTS["meaning in section"] / 2
 
 # "Nearby" is counted in tokens, so it spans a few long messages or many short ones.
 REACH = 12
@@ -102,8 +103,10 @@ class Signals:
 
     def estimate(self, pks: Places) -> Floats:
         """A quick score, by which candidates are picked."""
-        weight = WEIGHTS["meaning"] + WEIGHTS["meaning nearby"] + WEIGHTS["meaning in section"] / 2
-        return self.by_words[pks] + (weight * self.meaning.lift(pks) if self.meaning else 0)
+        return self.by_words[pks] + (ALL_MEANING * self.meaning.lift(pks) if self.meaning else 0)
+
+    def estimate_all(self) -> Floats:
+        return self.by_words + (ALL_MEANING * self.meaning.lift_all() if self.meaning else 0)
 
     @cached_property
     def by_words(self) -> Floats:
