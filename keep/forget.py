@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -11,7 +11,7 @@ from keep import channel, lookup
 from keep.engine import Engine
 from keep.errors import BadInput, NotFound
 from keep.ingest import rewriting
-from keep.ingest.forgotten import Forgotten, is_blank, words
+from keep.ingest.forgotten import MARK, Forgotten, is_blank, words
 from keep.model import SOURCE_KINDS, Event, Kind, LoggedTurn, Note, Scope, State
 from keep.openclaw import transcripts
 from keep.store import arms, events, files, jobs, links, notes, passages, turns, versions
@@ -28,6 +28,8 @@ class Plan:
     """Notes that lose the lines which hold the phrase, in every version."""
     lines: list[str] = field(default_factory=list)
     turns: dict[str, LoggedTurn] = field(default_factory=dict)
+    told: list[LoggedTurn] = field(default_factory=list)
+    """Turns that were only given it. They lose their block, and keep the rest of their record."""
     events: list[Event] = field(default_factory=list)
 
 
@@ -63,6 +65,12 @@ class Forgetting:
         if self._what == "session" and not (plan.erased or plan.turns):
             raise NotFound(f"No session {self._name!r}. `keep session` lists them.")
         ids = {note.id for note in plan.erased.values()}
+        plan.told = [
+            turn
+            for turn in turns.recent(self._db, self._scope)
+            if turn.id not in plan.turns
+            and (self._holds(turn.block) or any(i.id in ids for i in turns.items(self._db, turn)))
+        ]
         plan.events = [e for e in events.recent(self._db, self._scope) if self._tells(e, ids, plan)]
         return plan
 
@@ -75,6 +83,9 @@ class Forgetting:
                 rewriting.rewrite(db, note, self._stones.redact)
             rewriting.erase(db, plan.erased.values())
             turns.erase(db, (turn.pk for turn in plan.turns.values()))
+            for turn in plan.told:
+                turns.save(db, replace(turn, block=MARK))
+                turns.save_items(db, turn, [])
             events.erase(db, (event.pk for event in plan.events))
             jobs.remove(db, self._scope, [note.id for note in plan.erased.values()])
             for path in filter(self._holds, files.under(db, self._scope)):
@@ -170,30 +181,24 @@ class Forgetting:
                 plan.erased[derived.pk] = derived
 
     def _plan_turns(self, own: list[Note], plan: Plan) -> None:
-        """A turn goes if it said or was told the thing, and so does an answer that drew on it."""
+        """A turn goes if it said or drew on the thing, and so does its answer."""
         self._add_derived(list(plan.erased.values()), plan)
         ids = {note.id for note in plan.erased.values()}
         said_in = {n.data.get("turn") for n in plan.erased.values() if n.kind == Kind.MESSAGE}
         answered = {n.data.get("turn") for n in plan.erased.values() if n.tag("role") == "user"}
         for turn in turns.recent(self._db, self._scope):
-            told = [item for item in turns.items(self._db, turn) if item.id in ids]
+            used = any(item.used and item.id in ids for item in turns.items(self._db, turn))
             names = {"person": (turn.sender,), "session": (turn.session, turn.parent)}
             named = self._name in names.get(self._what, ())
-            if named or told or turn.id in said_in or self._holds(_plain(asdict(turn))):
+            said = turn.id in said_in or self._holds(_plain(asdict(turn) | {"block": ""}))
+            if named or used or said:
                 plan.turns[turn.id] = turn
-            if named or any(item.used for item in told):
+            if named or used:
                 answered.add(turn.id)
         answers = [n for n in own if n.tag("role") == "assistant" and n.kind == Kind.MESSAGE]
         answers = [n for n in answers if n.data.get("turn") in answered and n.pk not in plan.erased]
-        if answers:
-            plan.erased |= {note.pk: note for note in answers}
-            self._add_derived(answers, plan)
-            ids = {note.id for note in plan.erased.values()}
-            plan.turns |= {
-                turn.id: turn
-                for turn in turns.recent(self._db, self._scope)
-                if any(item.id in ids for item in turns.items(self._db, turn))
-            }
+        plan.erased |= {note.pk: note for note in answers}
+        self._add_derived(answers, plan)
         for note in plan.erased.values():
             plan.edited.pop(note.pk, None)
             if note.kind == Kind.MESSAGE:
@@ -208,8 +213,9 @@ class Forgetting:
 
     def _tells(self, event: Event, ids: set[str], plan: Plan) -> bool:
         named = self._name in (event.data.get("sender"), event.data.get("session"))
-        about = event.turn in plan.turns or str(event.data.get("id")) in ids
-        return named or about or self._holds(_plain(event.data))
+        data = _plain(event.data)
+        about = event.turn in plan.turns or not ids.isdisjoint(data.split("\n"))
+        return named or about or self._holds(data)
 
 
 def _plain(value: object) -> str:

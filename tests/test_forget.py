@@ -5,7 +5,7 @@ from talk import GUEST, talk, turn
 
 from keep.forget import Forgetting
 from keep.model import Scope, Step
-from keep.store import notes, versions
+from keep.store import notes, turns, versions
 from keep.transfer import backups
 
 
@@ -76,6 +76,15 @@ def test_a_note_goes_with_what_was_derived_and_the_answers_that_used_it(engine, 
     forget(engine, "note", note.id)
     assert not holds(engine, "quillfeather")
     assert keeper.list() == [other]
+
+
+def test_a_turn_that_was_only_told_loses_its_block_and_keeps_its_record(engine, keeper):
+    note = keeper.put("- [ ] Renew the quillfeather passport today")
+    assert "quillfeather" in talk(engine, "What about the passport?", "Let me look.")
+    forget(engine, "note", note.id)
+    [logged] = turns.recent(engine.db, Scope())
+    assert (logged.reply, logged.block) == ("Let me look.", "[forgotten]")
+    assert not holds(engine, "quillfeather") and not holds(engine, note.id)
 
 
 def test_a_forgotten_file_stays_out_when_renamed_and_its_new_lines_come_in(
