@@ -25,6 +25,7 @@ from keep.store import turns
 
 COPIES, TURNS, TURNS_A_SESSION, ROUNDS = 16, 10_000, 20, 9
 DAYS = 29  # the overview then has every turn to count
+READING_SECONDS = 0.2  # for the browser to finish painting the view before
 PARTS = [Part(f"tool:tool{number}", 300) for number in range(40)]
 VISIT = """async (address) => {
   performance.clearResourceTimings();
@@ -104,6 +105,7 @@ def measure(store: Store, questions: list[str]) -> None:
                 "note": f"note?{urlencode({'id': f'memory/{largest.name}'})}",
             }
             for name, address in addresses.items():
+                time.sleep(READING_SECONDS)
                 times.setdefault(name, []).append(page.evaluate(VISIT, f"#/{address}"))
         for question in questions[: 2 * ROUNDS]:
             store.keep("now", "--query", question)  # so that neither meets its words first

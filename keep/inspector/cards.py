@@ -45,7 +45,7 @@ def first_task(engine: Engine, scope: Scope, /) -> Json:
             "Turns shows what the agent was told, and why.",
         ],
         actions=["keep setup", "keep put memory/"],
-        done=bool(events.recent(engine.db, scope, 1, types=["on_task_complete"])),
+        done="on_task_complete" in figures.events_by_type(engine.db, scope),
     )
 
 

@@ -2,6 +2,9 @@
 
 import { chinese } from "./zh.js";
 
+/** @type {Record<string, Intl.DateTimeFormat>} Making one is slow, and a view needs hundreds. */
+const formats = {};
+
 export function isChinese() {
   return (localStorage.getItem("language") ?? navigator.language).startsWith("zh");
 }
@@ -39,15 +42,25 @@ export function percent(share) {
 export function day(when) {
   const date = new Date(typeof when === "string" ? `${when}T00:00` : when);
   const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
-  return date.toLocaleDateString(locale(), { year, month: "short", day: "numeric" });
+  return format(date, { year, month: "short", day: "numeric" });
 }
 
 /** @param {number} at */
 export function time(at) {
-  return new Date(at).toLocaleTimeString(locale(), { timeStyle: "short", hourCycle: "h23" });
+  return format(new Date(at), { timeStyle: "short", hourCycle: "h23" });
 }
 
 /** @param {number} at */
 export function moment(at) {
   return `${day(at)} ${time(at)}`;
+}
+
+/**
+ * @param {Date} date
+ * @param {Intl.DateTimeFormatOptions} options
+ */
+function format(date, options) {
+  const key = JSON.stringify([locale(), options]);
+  formats[key] ??= new Intl.DateTimeFormat(locale(), options);
+  return formats[key].format(date);
 }

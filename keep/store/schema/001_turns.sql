@@ -19,7 +19,8 @@ CREATE TABLE turns (
     block TEXT NOT NULL DEFAULT '',
     UNIQUE (id, agent, audience)
 );
-CREATE INDEX turns_by_time ON turns (at);
+-- Holds all that the Inspector counts, since each row fills a page of its own.
+CREATE INDEX turns_by_time ON turns (at, agent, audience, outcome, tokens);
 CREATE INDEX turns_by_session ON turns (session, at);
 CREATE INDEX turns_by_parent ON turns (parent) WHERE parent IS NOT NULL;
 
