@@ -66,7 +66,7 @@ class Adapter(Keeper):
     ) -> Note | None:
         """Store a text if the policy lets it in. Metadata becomes tags, and facts for the rules."""
         given = {**(metadata or {}), "scene": scene, "memory_type": memory_type}
-        tags = checked({key: value for key, value in given.items() if value is not None})
+        tags = checked({key: _tag(value) for key, value in given.items() if value is not None})
         note = self._engine.writer.offer(
             self._scope,
             Draft(content, tags=tags, data={"turn": self._turn.id} if self._turn else None),
@@ -224,3 +224,9 @@ class Adapter(Keeper):
                 subscriber(event_data(event))
             except Exception:  # a listener's fault must not cost the agent its turn
                 log.exception("A subscriber to %s failed", event.type)
+
+
+def _tag(value: Any) -> Any:
+    """A list gives a tag several values. A table would give only its keys, so it becomes JSON."""
+    is_table = isinstance(value, Mapping)
+    return json.dumps(dict(value), ensure_ascii=False, default=str) if is_table else value

@@ -89,6 +89,13 @@ def test_writes_pass_the_policy_and_show_in_the_inspector(memory, read):
         memory.add_rule("odd", "true", "drop")
 
 
+def test_no_metadata_is_lost_silently(memory):
+    note = memory.write_memory("The kiln is hot.", metadata={"by": ["a", "b"], "kiln": {"°C": 900}})
+    assert (note.tags["by"], note.tags["kiln"]) == (["a", "b"], ['{"°C": 900}'])
+    with pytest.raises(KeepError, match="Unknown status"):
+        memory.write_memory("The kiln is cold.", metadata={"status": "done"})
+
+
 def test_get_context_recalls_or_is_silent(memory, read):
     memory.write_memory("Invoices go out on the first Monday of the month.")
     memory.wait()
