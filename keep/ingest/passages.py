@@ -38,7 +38,7 @@ _CHANGE_WORDS = frozenset(
 _NAME_OR_NUMBER = re.compile(r"\d|[a-z] [A-Z]\w")
 _QUESTION = re.compile(r"[?？](?!\w*=)[^.!?。！？]*$")
 _NUMBER = re.compile(r"\d+")
-_TIMESTAMP = re.compile(r"\W*(?:\d{4}-\d\d-\d\d[T ]?|\d\d?:\d\d[\d:.]*Z?)+\W")
+_TIMESTAMP = re.compile(r"[-*+\s[(]*(?:\d{4}-\d\d-\d\d[T ]?|\d\d?:\d\d[\d:.]*Z?)+\W")
 _FIRST_PERSON = frozenset({"i", "my", "me", "we", "our", "我", "私"})
 
 

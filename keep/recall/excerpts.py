@@ -11,7 +11,7 @@ from keep.model import Hit, Kind, Tags, estimate_tokens
 from keep.recall.catalog import Floats
 from keep.store.passages import Passage
 
-MERGE_RANKS = 10  # a neighbour that ranks further below would hold up better passages
+MERGE_RANKS = 6  # a neighbour that ranks further below would hold up better passages
 LABEL_TOKENS = 16
 SPEAKER_TOKENS = 2
 GAP = "…"

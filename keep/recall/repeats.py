@@ -15,7 +15,7 @@ REVISED = 5  # the best passages, for which a later word is looked for
 # Likeness of meaning, from 0 to 1.
 RESTATED, SAME_CLAIM, SAME_SUBJECT = 0.88, 0.72, 0.3
 SAID_AGAIN = 0.8  # is taken from the score for each better passage that says nearly the same
-WITHIN = 5.0  # a later passage that scores further below is about something else
+WITHIN = 4.0  # a later passage that scores further below is about something else
 
 _QUALIFIES = re.compile(r"\b(?:not?|never|if|unless|except|until|\w+n['’]t)\b|[不没别]|ない|ません")
 
