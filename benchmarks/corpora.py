@@ -56,6 +56,17 @@ class Corpus:
             with log.open("a", encoding="utf-8") as out:
                 out.write("\n".join(lines) + "\n")
 
+    def questions_of_turns(self) -> list[Question]:
+        """keep shows a captured message under its speaker's role, and so does this evidence."""
+        owner = self.sessions[0][1][0][0]
+        names = {name for _, said in self.sessions for name, _ in said}
+
+        def by_role(evidence: str) -> str:
+            name, _, text = evidence.partition(": ")
+            return f"{'owner' if name == owner else 'agent'}: {text}" if name in names else evidence
+
+        return [Question(q.text, [*map(by_role, q.evidence)]) for q in self.questions]
+
     def turns(self) -> Iterator[Turn]:
         """The first speaker is the owner, and the other the agent."""
         owner = self.sessions[0][1][0][0]
@@ -96,7 +107,7 @@ def bursty_chat() -> Corpus:
     ]
     # With the speaker, since a message of one word is also a word of many others.
     questions = [
-        Question(q["question"], [" ".join(days[day][1][number]) for day, number in q["evidence"]])
+        Question(q["question"], [": ".join(days[day][1][number]) for day, number in q["evidence"]])
         for q in chat["questions"]
     ]
     return Corpus("bursty chat", questions, days)

@@ -11,6 +11,7 @@ import stores
 from baselines import Baselines
 from corpora import Corpus, Question
 
+from keep import labels
 from keep.context.block import Block
 from keep.engine import Engine
 from keep.model import SEARCHED, Filter, Scope, Turn
@@ -25,7 +26,9 @@ Scores = dict[str, list[float]]
 
 def found(engine: Engine, question: Question) -> float:
     hits = engine.ranker.rank(Scope(), Query(question.text), Filter(SEARCHED)).hits(60)
-    return question.recall("\n".join(hit.text for hit in hits)[:FIND_CHARACTERS])
+    # A lone message has its speaker in its tags, where a line of a log has it in its text.
+    texts = (f"{labels.speaker(h.tags)}: {h.text}".removeprefix(": ") for h in hits)
+    return question.recall("\n".join(texts)[:FIND_CHARACTERS])
 
 
 def block(engine: Engine, message: str) -> Block:
@@ -62,9 +65,10 @@ def as_turns(corpus: Corpus, embedder: str) -> Scores:
         for turn in corpus.turns():
             engine.turns.end(turn)
         stores.build(engine)
+        questions = corpus.questions_of_turns()
         return {
-            "find, turns": [found(engine, question) for question in corpus.questions],
-            "now, turns": [injected(engine, question) for question in corpus.questions],
+            "find, turns": [found(engine, question) for question in questions],
+            "now, turns": [injected(engine, question) for question in questions],
         }
 
 

@@ -97,12 +97,10 @@ def _said_before(db: Database, note: Note) -> Passage | None:
 def _blocks(note: Note) -> Iterator[Block]:
     if note.state != State.LIVE:
         return
-    if note.kind == Kind.MESSAGE:
-        name = note.tag("name")
-        yield from (replace(block, speaker=name or block.speaker) for block in _split(note.text))
-    else:
-        skipped = front_matter(note.text)[1]
-        yield from _split("\n" * skipped + "".join(note.text.split("\n", skipped)[skipped:]))
+    skipped = 0 if note.kind == Kind.MESSAGE else front_matter(note.text)[1]
+    sender = note.tag("name") if note.kind == Kind.MESSAGE else None
+    for block in _split("\n" * skipped + "".join(note.text.split("\n", skipped)[skipped:])):
+        yield replace(block, speaker=sender) if sender and not block.speaker else block
 
 
 def _split(text: str) -> Iterator[Block]:
@@ -136,6 +134,9 @@ def _passage(db: Database, note: Note, block: Block, pk: int) -> Passage:
     said = terms(block.text[stamp.end() :]) if stamp else own
     context = topic if len(said) < SELF_CONTAINED_TERMS else ""
     wording = " ".join([context, block.speaker, note.tag("sender") or "", *said])
+    # In "Bob: hi", sent by Ann, either may be the one who is asked about.
+    sender = note.tag("name") if note.kind == Kind.MESSAGE else None
+    about = _about(topic, _title(note), f"{block.speaker} {sender or ''}")
     return Passage(
         pk=pk,
         note=note.pk,
@@ -152,7 +153,7 @@ def _passage(db: Database, note: Note, block: Block, pk: int) -> Passage:
         heading=heading,
         speaker=block.speaker,
         text=block.text,
-        terms=" ".join(dict.fromkeys([*own, *_about(topic, _title(note), block.speaker)])),
+        terms=" ".join(dict.fromkeys([*own, *about])),
     )
 
 

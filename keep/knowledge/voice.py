@@ -152,7 +152,7 @@ def _without_others(note: Note) -> str:
     def blank(found: re.Match[str]) -> str:
         return "\n" * found[0].count("\n")
 
-    text = note.text
+    text = note.text.replace("\N{NO-BREAK SPACE}", " ")
     if "```" in text or "~~~" in text or "<!--" in text:
         text = _HIDDEN.sub(blank, text)
     if note.kind == Kind.MESSAGE and (pasted := _PASTED.search(text)):

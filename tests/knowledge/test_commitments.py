@@ -128,6 +128,11 @@ def test_templates_code_and_quotations_are_none(log, todo, name, text):
     assert todo() == []
 
 
+def test_no_break_spaces_are_spaces(log, todo):
+    log(0, "I'll\xa0send\xa0the keys on\xa0Friday.\n")
+    assert todo() == ["I'll send the keys on Friday."]
+
+
 def test_talk_binds_the_owner_and_the_agent_but_no_guest(engine, todo):
     talk(engine, "Can you remind me to pay the gas bill on Friday?", "I'll check that now.")
     talk(engine, "What about the flights?", "I'll look at the prices again tomorrow.\n- [ ] Pack")
