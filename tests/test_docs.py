@@ -45,7 +45,8 @@ def test_links_commands_and_tests_that_a_page_names_exist(page):
     for target, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
         assert (path := page.parent / (target or page.name)).exists()
         if heading:
-            assert f"# {heading.replace('-', ' ')}\n" in path.read_text("utf-8").lower()
+            titles = re.findall(r"^#+ (.*)", path.read_text("utf-8").lower(), re.MULTILINE)
+            assert heading in [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
     code = "\n".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL) + re.findall("`(.+?)`", text))
     for name, rest in re.findall(r"^keep ([a-z][\w-]*)([^|#&\n]*)", code, re.MULTILINE):
         found = command().commands[name]

@@ -64,7 +64,7 @@ def doctor(
     ctx: Context,
     fix: Annotated[bool, Option("--fix", help="Apply the fixes that are safe.")] = False,
 ) -> None:
-    """Check the store, the models, the daemon and the connection to OpenClaw.
+    """Check the store, the models and the link to OpenClaw.
 
     \b
     keep doctor --fix

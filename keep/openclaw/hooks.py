@@ -50,16 +50,20 @@ def end(engine: Engine, sent: str, env: Mapping[str, str] | None = None) -> None
 
 
 def file_limit(agent: Agent, name: str) -> int:
-    limit: int = agent.setting("bootstrapMaxChars") or FILE_CHARS
+    limit = _count(agent.setting("bootstrapMaxChars"), FILE_CHARS)
     return min(limit, USER_FILE_CHARS) if name == "USER.md" else limit
 
 
 def _whole(payload: Payload, agent: Agent) -> Iterator[str]:
     """The workspace files that the host puts in the prompt uncut."""
-    room = agent.setting("bootstrapTotalMaxChars") or ALL_FILES_CHARS
+    room = _count(agent.setting("bootstrapTotalMaxChars"), ALL_FILES_CHARS)
     for file in payload.listed("files"):
-        path, size = str(file.get("path")), file.get("chars") or 0
+        path, size = str(file.get("path")), _count(file.get("chars"), 0)
         limit = min(file_limit(agent, path.rpartition("/")[2]), room)
         room -= min(size, limit)
         if size <= limit:
             yield path
+
+
+def _count(value: object, default: int) -> int:
+    return value if isinstance(value, int) and value > 0 else default
