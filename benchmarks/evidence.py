@@ -1,7 +1,6 @@
 """How much of the labelled evidence keep shows, and how often it rightly shows nothing."""
 
 import argparse
-import time
 from collections import defaultdict
 from pathlib import Path
 from statistics import mean
@@ -14,7 +13,7 @@ from corpora import Corpus, Question
 from keep import labels
 from keep.context.block import Block
 from keep.engine import Engine
-from keep.model import SEARCHED, Filter, Scope, Turn
+from keep.model import SEARCHED, Filter, Scope
 from keep.recall.ranker import Query
 
 FIND_CHARACTERS, BLOCK_CHARACTERS = 4000, 6000
@@ -32,7 +31,7 @@ def found(engine: Engine, question: Question) -> float:
 
 
 def block(engine: Engine, message: str) -> Block:
-    return engine.context.block(Turn("", Scope(), "", time.time(), message), 10)
+    return engine.context.preview(Scope(), message)
 
 
 def injected(engine: Engine, question: Question) -> float:

@@ -22,9 +22,12 @@ def parse_day(given: str | date | None) -> date | None:
         if re.match(r"pt?\d", text):
             day: date = (datetime.now() - isodate.parse_duration(text.upper())).date()
             return day
-        start_of_year = datetime(date.today().year, 1, 1)
+        # A weekday is the latest one, and a month or a year begins on its first day.
+        start = datetime(date.today().year, 1, 1)
+        if parser.parserinfo().weekday(text) is not None:
+            start = datetime.now() - timedelta(days=6)
         orders = (False,) if re.match(r"\d{4}", text) else (False, True)
-        readings = {parser.parse(text, default=start_of_year, dayfirst=order) for order in orders}
+        readings = {parser.parse(text, default=start, dayfirst=order) for order in orders}
         days = {moment.astimezone().date() for moment in readings}
     except (ValueError, OverflowError) as error:
         raise BadInput(f"{given!r} is not a date. {_ADVICE}") from error

@@ -21,6 +21,10 @@ class StoreError(KeepError):
     """The store cannot be opened, read or written."""
 
 
+class Damaged(StoreError):
+    """The store's file is corrupt."""
+
+
 class Unavailable(KeepError):
     """A model or service cannot answer now. Jobs wait and try again; search uses keywords."""
 

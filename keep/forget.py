@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -12,13 +12,15 @@ from keep.engine import Engine
 from keep.errors import BadInput, NotFound
 from keep.ingest import rewriting
 from keep.ingest.forgotten import MARK, Forgotten, is_blank, words
-from keep.model import SOURCE_KINDS, Event, Kind, LoggedTurn, Note, Scope, State
+from keep.model import SOURCE_KINDS, Event, Kind, LoggedTurn, Note, Scope, State, Version
 from keep.openclaw import transcripts
 from keep.store import arms, events, files, jobs, links, notes, passages, turns, versions
 from keep.store.database import BACKUPS
 from keep.text import caseless, read_text
 
 What = Literal["note", "phrase", "person", "session"]
+LABELS = {"memory_type", "scene", "kind", "source", "role", "trigger", "type", "act", "status"}
+"""What keep calls things. Nobody said these words, so no phrase is looked for in them."""
 
 
 @dataclass
@@ -40,7 +42,7 @@ class Forgetting:
         self._engine, self._db, self._scope = engine, engine.db, scope
         self._what, self._name = what, name
         self._stones = Forgotten(self._db, scope, stored=False)
-        self._note = lookup.note_named(self._db, scope, name, cwd) if what == "note" else None
+        self._note = lookup.own(self._db, scope, name, cwd) if what == "note" else None
         self._telling_word = ""
         if self._note:
             self._bury_note(self._note)
@@ -67,8 +69,9 @@ class Forgetting:
         ids = {note.id for note in plan.erased.values()}
         plan.told = [
             turn
-            for turn in turns.recent(self._db, self._scope)
-            if turn.id not in plan.turns
+            for agent in notes.agents(self._db)  # it may have been shared
+            for turn in turns.recent(self._db, Scope(agent))
+            if turn != plan.turns.get(turn.id)
             and (self._holds(turn.block) or any(i.id in ids for i in turns.items(self._db, turn)))
         ]
         plan.events = [e for e in events.recent(self._db, self._scope) if self._tells(e, ids, plan)]
@@ -118,7 +121,7 @@ class Forgetting:
             return [f"the host's transcript of {name}" for name in sorted(filter(None, sessions))]
         text = max(self._note.text.split("\n"), key=len) if self._note else self._name
         agent = self._scope.agent
-        found += transcripts.holding(env, agent, text) if text.strip() else []
+        found += transcripts.holding(env, agent, text) if words(text) else []
         for other in set(notes.agents(self._db)) - {agent} if self._what == "phrase" else ():
             theirs = notes.select(self._db, Scope(other), notes.ANY_STATE)
             if any(note.scope.agent == other and self._holds(note.text) for note in theirs):
@@ -126,8 +129,6 @@ class Forgetting:
         return found
 
     def _bury_note(self, note: Note) -> None:
-        if not self._is_own(note):
-            raise BadInput(f"{note.id} is shared by another agent. Add --agent {note.scope.agent}.")
         if note.kind == Kind.FILE:
             self._stones.add_lines(note.id, note.text)
             if seen := files.under(self._db, note.scope).get(note.id.removeprefix("file://")):
@@ -163,7 +164,7 @@ class Forgetting:
             plan.erased[note.pk] = note
             return
         history = versions.history(self._db, note)
-        if not any(self._holds(f"{past.text}\n{_plain(past.tags)}") for past in history):
+        if not any(self._holds(f"{past.text}\n{_tag_lines(past)}") for past in history):
             return
         emptied = (is_blank(self._stones.redact(v.text)) for v in versions.history(self._db, note))
         if note.kind not in SOURCE_KINDS or all(emptied):
@@ -190,7 +191,9 @@ class Forgetting:
             used = any(item.used and item.id in ids for item in turns.items(self._db, turn))
             names = {"person": (turn.sender,), "session": (turn.session, turn.parent)}
             named = self._name in names.get(self._what, ())
-            said = turn.id in said_in or self._holds(_plain(asdict(turn) | {"block": ""}))
+            calls = [[*step.arguments.items(), step.result] for step in turn.steps]
+            spoken = _plain([turn.session, turn.sender, turn.prompt, turn.reply, calls])
+            said = turn.id in said_in or self._holds(spoken)
             if named or used or said:
                 plan.turns[turn.id] = turn
             if named or used:
@@ -218,8 +221,12 @@ class Forgetting:
         return named or about or self._holds(data)
 
 
+def _tag_lines(version: Version) -> str:
+    return _plain([version.found_tags, *version.user_tags.items()])
+
+
 def _plain(value: object) -> str:
-    """The strings inside a structure, a line each."""
+    """The strings inside a structure, a line each, less those that are keep's own."""
     if isinstance(value, dict):
-        value = [*value.keys(), *value.values()]
+        value = [item for key, item in value.items() if key not in LABELS]
     return "\n".join(map(_plain, value)) if isinstance(value, list | tuple) else str(value)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import builtins
 import logging
 import os
-import time
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from pathlib import Path
@@ -15,7 +14,6 @@ from keep import lookup
 from keep.config import expand, store_dir
 from keep.days import parse_day
 from keep.engine import Engine
-from keep.errors import BadInput
 from keep.ingest.files import Report
 from keep.ingest.tags import GivenTags, as_tags, checked, with_added
 from keep.model import (
@@ -28,7 +26,6 @@ from keep.model import (
     Note,
     Scope,
     State,
-    Turn,
     Version,
 )
 from keep.openclaw.workspace import agent_for
@@ -86,7 +83,7 @@ class Keeper:
     ) -> Report:
         """Index files and folders. Only what changed is read."""
         found = [expand(path, self._engine.settings.env).absolute() for path in paths]
-        return self._engine.files.put(self._scope, found, checked(tags), exclude=exclude)
+        return self._engine.files.put(self._scope, found, checked(tags), exclude=_listed(exclude))
 
     def find(
         self,
@@ -106,7 +103,7 @@ class Keeper:
 
     def now(self, query: str = "", *, limit: int = 10) -> str:
         """The block for a message, or with none, for the intentions."""
-        block = self._engine.context.block(Turn("", self._scope, "", time.time(), query), limit)
+        block = self._engine.context.preview(self._scope, query, limit)
         if block.warning:
             log.warning("%s", block.warning)
         return block.text
@@ -139,7 +136,8 @@ class Keeper:
         """Add values to a note's tags. `remove` takes `KEY` or `KEY=VALUE`."""
         with self._engine.db.write():
             note = lookup.live(self._own(id))
-            return self._engine.writer.tag(note, with_added(note.tags, checked(tags), remove))
+            changes = with_added(note.tags, checked(tags), _listed(remove))
+            return self._engine.writer.tag(note, changes)
 
     def delete(self, id: str) -> Note:
         """Take a note out of search. `revert` brings it back."""
@@ -168,11 +166,13 @@ class Keeper:
         return lookup.note_named(self._engine.db, self._scope, id, self._cwd or Path.cwd())
 
     def _own(self, id: str) -> Note:
-        note = self._named(id)
-        if note.scope.agent != self._scope.agent:
-            raise BadInput(f"{id} is shared by another agent. Add --agent {note.scope.agent}.")
-        return note
+        return lookup.own(self._engine.db, self._scope, id, self._cwd or Path.cwd())
 
 
 def filter_for(kinds: frozenset[Kind], tags: GivenTags | None, since: Day, until: Day) -> Filter:
     return Filter(None if tags else kinds, as_tags(tags), parse_day(since), parse_day(until))
+
+
+def _listed(given: Iterable[str]) -> list[str]:
+    """A lone string is one item, and not its characters."""
+    return [given] if isinstance(given, str) else [*given]

@@ -36,6 +36,16 @@ def note_named(db: Database, scope: Scope, name: str, cwd: Path | None = None) -
     raise NotFound(f"No note {name!r}. `keep list` and `keep find` show ids.")
 
 
+def own(db: Database, scope: Scope, name: str, cwd: Path | None = None) -> Note:
+    """As `note_named`, for changing: a whole note, and not one that another agent shares."""
+    note = note_named(db, scope, name, cwd)
+    if note.scope.agent != scope.agent:
+        raise BadInput(f"{name} is shared by another agent. Add --agent {note.scope.agent}.")
+    if (lines := _LINES.search(name)) and not note.id.endswith(lines[0]):
+        raise BadInput(f"{name} is a part of a note. Name all of it, as {name[: lines.start()]}.")
+    return note
+
+
 def read(db: Database, scope: Scope, name: str, cwd: Path | None = None) -> Note:
     """As `note_named`, for reading: `ID@V{n}` is a past version, and a deleted note is none."""
     versioned = _VERSION.fullmatch(name)

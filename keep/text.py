@@ -1,6 +1,8 @@
 """Bytes to text, the same way for every file that keep reads."""
 
+import re
 import unicodedata
+from functools import cache
 from pathlib import Path
 
 import webencodings
@@ -57,3 +59,14 @@ def shorten(text: str, limit: int) -> str:
     """One line of at most `limit` characters."""
     line = " ".join(text[: limit * 4].split())
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def encodable(text: str) -> str:
+    """Without the lone surrogates that JSON and file names can bring, and UTF-8 cannot hold."""
+    return text.encode(errors="replace").decode()
+
+
+@cache
+def compiled(pattern: str) -> re.Pattern[str]:
+    """On first use, to keep start-up quick. ASCII, so that a word ends where Chinese begins."""
+    return re.compile(pattern, re.ASCII)

@@ -9,7 +9,7 @@ from typing import Any
 from keep.config import Settings
 from keep.context.block import Block
 from keep.context.gather import Context
-from keep.ingest.capture import capture, was_forgotten
+from keep.ingest.capture import capture, is_withheld, was_forgotten
 from keep.ingest.forgotten import words
 from keep.ingest.writer import Writer
 from keep.model import NOBODY, LoggedItem, LoggedTurn, Scope, Step, Turn, estimate_tokens
@@ -61,9 +61,15 @@ class Turns:
                 return
             said = [message.text for message in turn.messages if message.role == "assistant"]
             reply = "\n".join(said)
-            steps = tuple(self._clean_step(turn, step) for step in turn.steps[:MOST_STEPS])
+            steps = turn.steps[:MOST_STEPS]
+            if self._may_quote(turn):
+                steps = tuple(self._clean_step(turn, step) for step in steps)
+                logged = replace(logged, reply=self._kept(turn, reply))
+            else:
+                steps = tuple(Step(step.tool, {}, step.ok) for step in steps)
+                logged = replace(logged, prompt="")
             ended_at = max([turn.at, *(message.at for message in turn.messages)])
-            logged = replace(logged, ended_at=ended_at, reply=self._kept(turn, reply), steps=steps)
+            logged = replace(logged, ended_at=ended_at, steps=steps)
             turns.save(self._db, logged)
             self._mark_used(logged, reply)
             failed = sum(step.ok is False for step in steps)
@@ -86,7 +92,8 @@ class Turns:
             events.prune(self._db, before, MOST_EVENTS)
 
     def _log(self, turn: Turn) -> LoggedTurn:
-        logged = turns.start(self._db, replace(turn, prompt=self._kept(turn, turn.prompt)))
+        prompt = self._kept(turn, turn.prompt) if self._may_quote(turn) else ""
+        logged = turns.start(self._db, replace(turn, prompt=prompt))
         self._once(logged, "on_task_start", channel=turn.channel, trigger=turn.trigger)
         if logged.pk % TIDY_EVERY == 0:
             jobs.enqueue(self._db, "tidy")
@@ -99,13 +106,14 @@ class Turns:
             events.add(self._db, turn.scope, type, data, turn.id)
 
     def _may_keep(self, turn: Turn) -> bool:
-        """Other turns are logged with no text, so that `keep doctor` can still account for them."""
         return self._settings.capture and turn.scope.audience != NOBODY
+
+    def _may_quote(self, turn: Turn) -> bool:
+        """Other turns are logged with no text, so that `keep doctor` can still account for them."""
+        return self._may_keep(turn) and not is_withheld(self._writer, turn)
 
     def _kept(self, turn: Turn, text: str, limit: int = TEXT_CHARACTERS) -> str:
         """Cleaned before it is cut, since half of a key would no longer be recognised."""
-        if not self._may_keep(turn):
-            return ""
         return self._writer.clean(turn.scope, text[: limit + 10_000]).strip()[:limit]
 
     def _clean_step(self, turn: Turn, step: Step) -> Step:

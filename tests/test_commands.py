@@ -196,3 +196,29 @@ def test_accents_mean_the_same_in_any_locale_and_composition(keep):
     rule = "rules: [{name: quiet, action: ignore, condition: \"mentions('cafe\u0301')\"}]"
     (keep.store / "policy.yaml").write_text(rule, "utf-8")
     assert "Ignored by the rule quiet" in keep("policy", "try", "The CAF\u00c9 pays well.")
+
+
+def test_a_weekday_is_the_latest_one():
+    for back in range(7):
+        day = date.today() - timedelta(back)
+        assert parse_day(f"{day:%A}") == day
+
+
+def test_a_name_that_means_less_than_a_note_changes_none(keep):
+    keep("put", keep.write("log.md", "One\nTwo\n"))
+    for command in (["del"], ["forget", "--yes"]):
+        assert "part of a note" in keep.fails(*command, "log.md:2")
+    assert "past version" in keep.fails("put", "Text", "--id", "x@V{1}")
+    assert "Two" in keep("get", "log.md")
+
+
+def test_an_agent_s_name_ignores_case_however_it_is_given(keep):
+    keep("put", "Mine", "--id", "mine", env={"KEEP_AGENT": "Work"})
+    assert "Mine" in keep("get", "mine", "--agent", "WORK")
+
+
+def test_a_lone_string_is_one_pattern_or_key(keep, keeper):
+    note = keep.write("a.md", "Alpha")
+    keep.write("b.txt", "Beta")
+    [id] = keeper.put_files(note.parent, exclude="*.txt", tags={"topic": "a"}).added
+    assert keeper.tag(id, remove="topic").tags == {}

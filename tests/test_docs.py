@@ -43,7 +43,8 @@ def test_the_fields_that_are_listed_are_those_printed(keep):
 def test_links_commands_and_tests_that_a_page_names_exist(page):
     text = page.read_text("utf-8")
     for target, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
-        assert (path := page.parent / (target or page.name)).exists()
+        path = page.parent / (target or page.name)
+        assert path.exists()
         if heading:
             titles = re.findall(r"^#+ (.*)", path.read_text("utf-8").lower(), re.MULTILINE)
             assert heading in [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]

@@ -3,7 +3,7 @@ import time
 import pytest
 from talk import GUEST, talk, turn
 
-from keep.forget import Forgetting
+from keep.forget import Forgetting, Plan
 from keep.model import Scope, Step
 from keep.store import notes, turns, versions
 from keep.transfer import backups
@@ -131,3 +131,27 @@ def test_the_command_shows_asks_and_names_the_file(keep):
     assert not any(b"4711." in path.read_bytes() for path in keep.store.glob("memory.db*"))
     assert "4711" in log.read_text()
     assert keep.json("put", "The gate code is now on the door.")["text"].startswith("The gate")
+
+
+def test_a_slip_forgets_nothing(keep):
+    keep("put", keep.write("memory/a.md", "Out of memory again.").parent)
+    assert "is a folder" in keep.fails("forget", "memory/", "--yes")
+    assert "nothing was erased" in keep.fails("forget", "memory/b.md", "--yes")
+    keep("put", keep.write("b.md", "See memory/b.md."))
+    assert "See memory/b.md." in keep("get", keep.cwd / "b.md")
+
+
+@pytest.mark.parametrize("word", ["memory", "chat", "session", "user", "prompt", "observation"])
+def test_keep_s_own_labels_hold_no_phrase(engine, keeper, word):
+    keeper.put("Noor prefers tea.")
+    engine.turns.end(turn("I live in Berlin.", "Noted."))
+    engine.jobs.drain()
+    assert Forgetting(engine, Scope(), "phrase", word).plan() == Plan()
+
+
+def test_a_shared_note_goes_from_other_agents_blocks(engine, keeper):
+    keeper.put("The gate code is zorblatt.", id="gate", tags={"share": "all"})
+    keeper.wait()
+    assert "zorblatt" in talk(engine, "What is the gate code?", scope=Scope("work"))
+    forget(engine, "note", "gate")
+    assert not holds(engine, "zorblatt")

@@ -114,3 +114,12 @@ def test_the_shell_has_the_same_tools(keep):
     assert LAUNCH in keep("search", "launch", "-k", "3", "-d", "0.9")
     assert keep.json("messages")["items"] == keep.json("session")["items"] == []
     assert "card" in keep.fails("context", "long")
+
+
+def test_remembering_again_takes_nothing_over(engine, keeper):
+    mine = keeper.put(LAUNCH)
+    use(engine, "remember", "s1", text=LAUNCH)
+    assert keeper.get(mine.id) == mine
+    for session in ("s1", "s2"):
+        id = use(engine, "remember", session, text="The shed is blue.").items[0].id
+    assert keeper.get(id).data["sessions"] == ["s1", "s2"]

@@ -71,7 +71,8 @@ def test_the_original_s_export_brings_versions_tags_dates_and_parts(keep):
         document("now", "Bundled text", tags={"category": "system"}),
     )
     result = keep.json("data", "import", "-", stdin=export)
-    assert result == {"imported": 4, "skipped": 1, "cut_short": ["file:///lost/2025-01-02.md"]}
+    assert (result["imported"], result["skipped"]) == (4, 1)
+    assert result["cut_short"] == ["file:///lost/2025-01-02.md"]
     launch = keep.json("get", "launch")
     assert (launch["tags"], launch["date"]) == ({"topic": ["a", "B"]}, "2026-03-20")
     oldest = keep.json("get", "launch@V{-1}")
@@ -133,3 +134,48 @@ def test_a_damaged_store_is_restored_and_a_damaged_backup_is_refused(keep):
     assert "keep data restore" in keep.fails("list")
     keep("data", "restore", "copy.db")
     assert "walrus" in keep("list")
+
+
+def test_no_copy_and_no_other_file_is_overwritten(keep):
+    for kind in ("backup", "export"):
+        keep("data", kind, kind)
+        keep("data", kind, kind)
+        notes = keep.write("MEMORY.md", "Mine")
+        assert "Name a new file" in keep.fails("data", kind, notes)
+        assert notes.read_text() == "Mine"
+    assert "keep data restore" in keep.fails("data", "import", "backup")
+    assert "keep data import" in keep.fails("data", "restore", "export")
+
+    keep("put", "The otter dives.")
+    first, _ = (keep.json("data", "restore", "backup")["before"] for _ in range(2))
+    keep("data", "restore", first)
+    assert "otter" in keep("list")
+
+
+def test_a_restore_does_not_take_a_newer_store_for_a_damaged_one(keep, engine):
+    keep.env["KEEP_NO_DAEMON"] = "1"
+    keep("data", "backup", "copy.db")
+    engine.db.run("PRAGMA user_version = 999")
+    assert "Upgrade keep" in keep.fails("data", "restore", "copy.db")
+    assert not engine.db.gone
+
+
+def test_an_export_does_not_replace_another_agent_than_the_one_named(keep):
+    keep("put", "First")
+    export = keep("data", "export")
+    keep("put", "Later", "--id", "later")
+    replace = ("data", "import", "-", "--mode", "replace")
+    assert "memory of main" in keep.fails(*replace, "--agent", "work", stdin=export)
+    assert "Later" in keep("get", "later")
+
+
+def test_what_was_forgotten_comes_along_or_is_said_not_to(keep, other):
+    keep("forget", "--phrase", "zorblatt", "--yes")
+    export = keep("data", "export")
+    other("forget", "--phrase", "quux", "--dry-run")
+    other("data", "import", "-", stdin=export)
+    other("put", other.write("a.md", "Ask Zorblatt."))
+    assert other.json("get", "a.md")["text"] == "[forgotten]"
+
+    foreign = export.replace(json.loads(export)["keep"]["salt"], "0" * 32)
+    assert "keep forget" in other.run("data", "import", "-", stdin=foreign).stderr

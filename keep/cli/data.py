@@ -1,9 +1,11 @@
 """`keep data`: export, import, backup and restore."""
 
 import os
+import re
 from dataclasses import asdict
 from datetime import datetime
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Context, Option, Typer
@@ -11,10 +13,12 @@ from typer import Argument, Context, Option, Typer
 from keep.cli.call import Call
 from keep.errors import BadInput
 from keep.store import notes
+from keep.store.database import APPLICATION_ID
 from keep.text import MB, read_text
 from keep.transfer import backups
 
 MAX_IMPORT_BYTES = 1024 * MB
+APPLICATION_ID_BYTES = slice(68, 72)  # of an SQLite file
 
 data = Typer(help="Export, import, back up or restore the store.", no_args_is_help=True)
 
@@ -58,7 +62,7 @@ def export(
             call.out(line)
         return
     else:
-        _refuse_store(call, target)
+        _refuse_overwrite(call, path, "export")
         with open(path, "w", encoding="utf-8", opener=lambda p, f: os.open(p, f, 0o600)) as file:
             file.writelines(f"{line}\n" for line in export_json(db, agents))
     call.show({"path": path}, f"Exported to {path}.")
@@ -80,14 +84,26 @@ def import_(
     from keep.transfer.importing import import_export, parse
 
     call = Call.of(ctx)
+    if _kind_of(call.path(source)) == "backup":
+        raise BadInput(f"{source} is a backup. Use `keep data restore`.")
     text = call.stdin() if source == "-" else read_text(call.path(source), MAX_IMPORT_BYTES)
     export = parse(text, "The input" if source == "-" else source)
+    if call.agent and (others := export.agents() - {call.scope.agent}):
+        raise BadInput(
+            f"The export holds the memory of {', '.join(sorted(others))}, and would go back there."
+            " Leave --agent out."
+        )
     call.before_writing()
     if mode == Mode.REPLACE:
         call.err(f"The store as it was is in {backups.set_aside(call.engine.db, 'before-import')}.")
     result = import_export(call.engine, call.scope, export, mode == Mode.REPLACE)
     for id in result.cut_short:
         call.err(f"keep: The export holds only a summary of {id}. Put its source again.")
+    if result.tombstones_left_out:
+        call.err(
+            "keep: What the other store had forgotten is not in the export, but this store cannot"
+            " recognise it. If your files or transcripts still hold it, run `keep forget` here too."
+        )
     call.show(asdict(result), f"Imported {result.imported:,} notes; skipped {result.skipped:,}.")
 
 
@@ -101,10 +117,10 @@ def backup(
     keep data backup ~/backups/keep.db
     """
     call = Call.of(ctx)
-    _refuse_store(call, target)
     path = call.path(target)
     if path.is_dir():
         path /= f"keep-{datetime.now():%Y-%m-%d-%H%M%S}.db"
+    _refuse_overwrite(call, path, "backup")
     call.engine.db.backup(path)
     call.show({"path": path}, f"Backed up to {path}.")
 
@@ -121,10 +137,25 @@ def restore(
     keep data restore ~/backups/keep.db
     """
     call = Call.of(ctx)
+    if _kind_of(call.path(source)) == "export":
+        raise BadInput(f"{source} is an export. Use `keep data import`.")
     kept = backups.restore(call.store, call.path(source))
     call.show({"before": kept}, f"Restored. The store as it was is in {kept}.")
 
 
-def _refuse_store(call: Call, target: str) -> None:
-    if call.path(target).resolve().parent == call.store.resolve():
-        raise BadInput(f"{target} is among the store's own files. Write it somewhere else.")
+def _refuse_overwrite(call: Call, path: Path, writing: str) -> None:
+    """Only an earlier file of the same kind is replaced."""
+    if path.resolve().parent == call.store.resolve():
+        raise BadInput(f"{path} is among the store's own files. Write it somewhere else.")
+    if path.is_file() and path.stat().st_size and _kind_of(path) != writing:
+        raise BadInput(f"{path} exists, and is no earlier {writing}. Name a new file.")
+
+
+def _kind_of(path: Path) -> str | None:
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        head = file.read(100)
+    if head[APPLICATION_ID_BYTES] == APPLICATION_ID.to_bytes(4):
+        return "backup"
+    return "export" if re.match(rb'\s*\{\s*"format":\s*"keep-export"', head) else None

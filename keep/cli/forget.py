@@ -1,5 +1,6 @@
 """`keep forget`."""
 
+import os
 import re
 from collections import Counter
 from typing import Annotated
@@ -42,6 +43,11 @@ def forget(
     spool.drain(call.engine, call.env)
     forgetting = Forgetting(call.engine, call.scope, what, call.text(name), call.cwd)
     plan = forgetting.plan()
+    if target is not None and plan == Plan():
+        raise NotFound(
+            f"No note is called {name!r} or holds those words, so nothing was erased."
+            " To keep them from ever being stored, use --phrase."
+        )
     (call.err if call.json else call.out)(_preview(plan))
     if not dry_run:
         if not (yes or call.confirm("Erase this for good?")):
@@ -66,6 +72,11 @@ def _meaning(call: Call, target: str) -> What:
     except NotFound:
         if _ID_LIKE.fullmatch(target):
             raise
+        if os.path.exists(call.cwd / target):
+            raise BadInput(
+                f"{target} is a folder, or a file that keep has not read. Name an indexed file,"
+                " or use --phrase for these words."
+            ) from None
         return "phrase"
     return "note"
 

@@ -134,6 +134,8 @@ def tool(ctx: Context) -> None:
         return call.out(json.dumps({"text": text}))
     if name not in TOOLS:
         raise NotFound(f"There is no tool {name} in this conversation. Use: {', '.join(TOOLS)}.")
+    if name == "keep_remember" and asked.run.incognito:
+        raise BadInput("An incognito session stores nothing. Ask again in an ordinary one.")
     # Only the plugin may supply a model's reply, and never the agent.
     arguments = {**(asked.fields.get("arguments") or {}), "reply": asked.fields.get("reply")}
     arguments = {key: value for key, value in arguments.items() if value is not None}

@@ -71,7 +71,8 @@ def learn(
         raise Unavailable(f"{error} What was learned is kept; `keep learn` goes on.") from error
     finally:
         written = call.engine.skills.write_book(scope, call.path(output) if output else None)
-        progress.counts.update(vars(call.engine.playbooks.reuse(scope)))
+        reuse = call.engine.playbooks.reuse(scope)
+        progress.counts.update({name: counts.total() for name, counts in vars(reuse).items()})
         _show_progress(call, progress, written)
 
 
@@ -96,8 +97,8 @@ def _reflect(call: Call, progress: Progress) -> None:
     learner, scope = call.engine.learner, call.scope
     waiting = [e for traces in progress.sessions.values() for e in learner.waiting(scope, traces)]
     progress.counts["waiting"] = len(waiting)
-    model = (call.engine.models.llm or host_model(call.env)) if waiting else None
-    if model is None:
+    model = waiting and (call.engine.models.llm or host_model(call.engine.settings, call.env))
+    if not model:
         return
     with call.progress("Reflecting:") as show:
         for done, episode in enumerate(sorted(waiting, key=lambda episode: episode[0].at)):

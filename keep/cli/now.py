@@ -1,6 +1,5 @@
 """`keep now` and `keep move`: the intentions and the block."""
 
-import time
 from typing import Annotated
 
 from typer import Argument, Context, Option
@@ -11,7 +10,7 @@ from keep.cli.options import Limit, Setting, tags_to_set
 from keep.context.block import Block
 from keep.errors import BadInput
 from keep.ingest.tags import from_pairs
-from keep.model import INTENTIONS_ID, Draft, Filter, Turn
+from keep.model import INTENTIONS_ID, Draft, Filter
 from keep.openclaw import hooks
 from keep.store import events
 
@@ -78,8 +77,8 @@ def move(
 
 
 def _preview(call: Call, query: str | None, limit: int, tag: list[str] | None) -> Block:
-    turn = Turn("", call.scope, "", time.time(), call.text(query or ""))
-    block = call.engine.context.block(turn, limit, Filter(tags=from_pairs(tag or ())))
+    where = Filter(tags=from_pairs(tag or ()))
+    block = call.engine.context.preview(call.scope, call.text(query or ""), limit, where)
     if not block.text and call.interactive:
         call.err('Nothing to recall. `keep now "TEXT"` sets intentions; `keep put` adds notes.')
     return block

@@ -102,7 +102,7 @@ def _run(ctx: Context, name: str, **arguments: Any) -> None:
 
     call = Call.of(ctx)
     answer = TOOLS[name].run(call.engine, call.scope, arguments)
-    if answer.prompt and not call.engine.settings.local_only and (borrowed := host_model(call.env)):
+    if answer.prompt and (borrowed := host_model(call.engine.settings, call.env)):
         try:
             reply = borrowed.complete(answer.prompt)
             answer = TOOLS[name].run(call.engine, call.scope, arguments | {"reply": reply})

@@ -7,7 +7,7 @@ from datetime import date
 
 from keep.context.block import Block, compose
 from keep.context.recalled import recalled
-from keep.model import INTENTIONS_ID, Filter, Item, Note, Turn, estimate_tokens
+from keep.model import INTENTIONS_ID, Filter, Item, Note, Scope, Turn, estimate_tokens
 from keep.policy.classify import scene
 from keep.policy.injected import strip_block
 from keep.policy.secrets import mask
@@ -54,6 +54,12 @@ class Context:
         if "recalled" not in without:
             items += list(recalled(self._db, turn, ranking, limit, items, self._budget))
         return compose(items, self._budget, limit, ranking.warning)
+
+    def preview(
+        self, scope: Scope, message: str = "", limit: int = 10, where: Filter = Filter()
+    ) -> Block:
+        """The block for a message that is part of no turn."""
+        return self.block(Turn("", scope, "", time.time(), message), limit, where)
 
     def _intentions(self, note: Note) -> Item:
         text, room = note.text, self._budget // 4

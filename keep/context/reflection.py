@@ -1,6 +1,5 @@
 """Fills a prompt's slots with the evidence for a reflection."""
 
-import time
 from datetime import date, datetime
 from pathlib import Path
 
@@ -8,7 +7,7 @@ from keep.assets import render_prompt
 from keep.context.block import CLOSING, OPENING, entry
 from keep.context.gather import Context
 from keep.knowledge.review import Review
-from keep.model import Scope, Turn
+from keep.model import Scope
 
 
 class Reflection:
@@ -23,7 +22,7 @@ class Reflection:
         start = datetime.combine(since, datetime.min.time()) if since else self._review.last(scope)
         slots = {"today": str(date.today()), "since": f"{start:%Y-%m-%d %H:%M}", "text": text}
         if "evidence" in template or "context" in template:
-            block = self._context.block(Turn("", scope, "", time.time(), text), 10)
+            block = self._context.preview(scope, text)
             found = self._review.evidence(scope, start)
             if text and (items := [item for item in block.items if item.section == "recalled"]):
                 found["On the subject"] = items

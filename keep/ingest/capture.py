@@ -1,10 +1,12 @@
 """A turn's messages become notes, each once."""
 
 from datetime import date
+from typing import Any
 
 from keep.ingest.writer import Writer
 from keep.model import Draft, Kind, Message, Scope, Turn, digest
 from keep.policy.classify import scene
+from keep.policy.conditions import Facts
 from keep.store import notes
 from keep.store.database import Database
 
@@ -24,9 +26,17 @@ def was_forgotten(writer: Writer, turn: Turn) -> bool:
     )
 
 
+def is_withheld(writer: Writer, turn: Turn) -> bool:
+    """A rule of the user's keeps some of it out, so none of its words are logged or learned."""
+    asked = Message("", "user", turn.sender, turn.prompt, turn.at)
+    return any(
+        writer.policy.withholds(Facts(message.text[:MAX_CHARACTERS], **_facts(turn, message)))
+        for message in turn.messages or [asked]
+    )
+
+
 def capture(db: Database, writer: Writer, turn: Turn) -> int:
     """Offer each new message to the write policy, and give the number stored."""
-    turn_scene = scene(turn.prompt, [step.tool for step in turn.steps])
     stored = 0
     with db.write():
         for message in turn.messages:
@@ -39,16 +49,22 @@ def capture(db: Database, writer: Writer, turn: Turn) -> int:
             note = writer.offer(
                 turn.scope,
                 _draft(turn, message, id, text),
-                role=message.role,
-                trigger=turn.trigger,
-                channel=turn.channel,
-                sender=message.sender.id,
-                scene=turn_scene,
                 duplicate=any(echo.tag("sender") == message.sender.id for echo in echoes),
-                metadata=message.metadata,
+                **_facts(turn, message),
             )
             stored += note is not None
     return stored
+
+
+def _facts(turn: Turn, message: Message) -> dict[str, Any]:
+    return {
+        "role": message.role,
+        "trigger": turn.trigger,
+        "channel": turn.channel,
+        "sender": message.sender.id,
+        "scene": scene(turn.prompt, [step.tool for step in turn.steps]),
+        "metadata": message.metadata,
+    }
 
 
 def _draft(turn: Turn, message: Message, id: str, text: str) -> Draft:

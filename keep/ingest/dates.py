@@ -1,4 +1,4 @@
-"""The date that a file's name or a heading gives."""
+"""The date that a file's name or a heading gives, and the words that dates are told in."""
 
 import re
 from datetime import date
@@ -8,6 +8,14 @@ MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
+COUNTS = {
+    word: number
+    for words in (
+        "one two three four five six seven eight nine ten",
+        "一 二 三 四 五 六 七 八 九 十 十一 十二",
+    )
+    for number, word in enumerate(words.split(), 1)
+} | {"a": 1, "an": 1, "couple of": 2, "few": 3, "两": 2, "几": 3}
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _SPELLINGS = [

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from functools import cache
 
+from keep.errors import StoreError
 from keep.model import Scope
 from keep.store import state, tombstones
 from keep.store.database import Database
@@ -53,6 +54,8 @@ class Forgotten:
             self.add("line", f"{id}\n{line.strip()}")
 
     def save(self) -> None:
+        if state.get(self._db, "salt") != self._salt.hex():
+            raise StoreError("The store was restored or imported meanwhile. Try again.")
         for kind, hash, size in self._new:
             tombstones.add(self._db, self._scope, Tombstone(kind, hash, size, time.time()))
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from keep.ingest.tags import as_tags
 from keep.model import Tags
+from keep.text import encodable
 
 MAX_CHARACTERS = 32_000
 MAX_VALUES = 200
@@ -34,4 +35,4 @@ def front_matter(text: str) -> tuple[Tags, int]:
 def _texts(value: Any) -> list[str]:
     """Only one level is read, so aliases cannot multiply it."""
     values = value[:MAX_VALUES] if isinstance(value, list) else [value]
-    return [item.encode(errors="replace").decode() for item in values if isinstance(item, str)]
+    return [encodable(item) for item in values if isinstance(item, str)]

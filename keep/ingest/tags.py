@@ -2,8 +2,11 @@
 
 import unicodedata
 from collections.abc import Iterable, Mapping
+from datetime import date
 
 from keep.errors import BadInput
+from keep.ingest.dates import date_in
+from keep.ingest.deadlines import due_in
 from keep.model import Tags
 
 GivenTags = Mapping[str, str | Iterable[str]]
@@ -34,7 +37,7 @@ def checked(given: GivenTags | None) -> Tags:
         if key in CHOICES and (len(values) > 1 or not set(values) <= set(CHOICES[key])):
             given_values, choices = ", ".join(values), ", ".join(CHOICES[key])
             raise BadInput(f"Unknown {key} {given_values!r}. Use one of: {choices}.")
-    return tags
+    return tags | ({"due": [*map(_due_day, tags["due"])]} if "due" in tags else {})
 
 
 def plain(tags: Tags) -> dict[str, str | list[str]]:
@@ -63,6 +66,13 @@ def from_pairs(pairs: Iterable[str]) -> Tags:
         key, _, value = pair.partition("=")
         given.setdefault(key, []).append(value)
     return as_tags(given)
+
+
+def _due_day(given: str) -> str:
+    """Settled now, since "tomorrow" will not stay tomorrow."""
+    if day := date_in(given) or due_in(f"by {given.lower()}", date.today())[0]:
+        return given if given.startswith(str(day)) else str(day)
+    raise BadInput(f"{given!r} is not a due day. Write it as 2027-01-15, tomorrow or friday.")
 
 
 def _composed(text: str) -> str:

@@ -39,6 +39,11 @@ def terms(text: str) -> list[str]:
     return [term for token in tokens(text) for term in terms_of(token)]
 
 
+def stems(text: str) -> list[str]:
+    """The terms without their pairs: words, and single characters of unspaced scripts."""
+    return [t for t in terms(text) if LINK not in t and (len(t) == 1 or not is_unspaced(t))]
+
+
 @lru_cache(maxsize=20_000)
 def _short_terms(token: str) -> tuple[str, ...]:
     return _terms(token)

@@ -32,7 +32,7 @@ def id_for(text: str) -> str:
 
 class Writer:
     def __init__(self, db: Database, policy: Policy) -> None:
-        self._db, self._policy = db, policy
+        self._db, self.policy = db, policy
         self._forgotten: dict[str, tuple[int, Forgotten]] = {}
         self.listeners: list[Listener] = []
 
@@ -112,6 +112,8 @@ class Writer:
         if draft.kind != Kind.FILE:
             text = text.strip("\n").rstrip()
         id = draft.id or id_for(text)
+        if on_purpose and "@V{" in id.upper():
+            raise BadInput(f"{id} is how a past version is named. Choose an id without @V.")
         if on_purpose and not text.strip():
             raise BadInput("There is no text to store. Give some.")
         emptied = is_blank(text) and draft.kind != Kind.FILE
@@ -131,7 +133,7 @@ class Writer:
         given = {key: tags[key][0] for key in ("memory_type", "scene") if tags.get(key)} | given
         facts = classified(Facts(draft.text, **given))
         labels = {"memory_type": facts.memory_type, "scene": facts.scene}
-        verdict = self._policy.judge(facts)
+        verdict = self.policy.judge(facts)
         if not verdict.keep:
             about = {"rule": verdict.rule, "reason": verdict.reason, "source": facts.source}
             about |= labels | {"text": shorten(draft.text, 200)}

@@ -6,12 +6,11 @@ from collections.abc import Collection, Iterator
 from keep.engine import Engine
 from keep.inspector.shapes import BRIEF_CHARACTERS, Count, Json, as_given, live_note, milliseconds
 from keep.model import Kind, Note, Scope
+from keep.policy.classify import LASTING
 from keep.store import events, figures, notes, turns
 from keep.text import shorten
 
 CREATED = (Kind.NOTE, Kind.PLAYBOOK, Kind.CONCLUSION, Kind.INSIGHT)
-LASTING = ("preference", "decision", "constraint")
-"""Every message is stored, but only these make a card."""
 RECENT_TURNS = 1000
 MOST_ITEMS = 2
 

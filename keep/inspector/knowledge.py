@@ -1,6 +1,5 @@
 """What keep has drawn from the notes and the turns: people, commitments, skills and arms."""
 
-from collections import Counter
 from datetime import date
 
 from keep.engine import Engine
@@ -9,7 +8,7 @@ from keep.learn.book import skill_data
 from keep.learn.playbooks import PLAYBOOKS, Playbook
 from keep.learn.skills import SKILLS
 from keep.model import Scope
-from keep.store import events, links, notes
+from keep.store import links, notes
 
 
 def people(engine: Engine, scope: Scope, /, n: Count = 50) -> Json:
@@ -41,13 +40,10 @@ def commitments(engine: Engine, scope: Scope, /, closed: bool = False, n: Count 
 
 
 def skills(engine: Engine, scope: Scope, /, n: Count = 50) -> Json:
-    followed, saved = Counter[str](), Counter[str]()
-    for event in events.recent(engine.db, scope, types=["on_workflow_adopt"]):
-        followed[id := str(event.data.get("id"))] += 1
-        saved[id] += event.data.get("steps_saved", 0)
+    reuse = engine.playbooks.reuse(scope)
     playbooks = [
         {"id": note.id, "date": str(note.date), **vars(Playbook.parse(note.text))}
-        | {"followed": followed[note.id], "steps_saved": saved[note.id]}
+        | {"followed": reuse.followed[note.id], "steps_saved": reuse.steps_saved[note.id]}
         for note in notes.select(engine.db, scope, PLAYBOOKS, n)
     ]
     book = notes.select(engine.db, scope, SKILLS, n)

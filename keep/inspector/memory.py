@@ -113,7 +113,4 @@ def forget(engine: Engine, scope: Scope, /, what: What, name: Name, confirm: boo
 
 
 def _own(engine: Engine, scope: Scope, id: str) -> Note:
-    found = lookup.note_named(engine.db, scope, id)
-    if found.scope.agent != scope.agent:
-        raise BadInput(f"{id} is shared by another agent. Add --agent {found.scope.agent}.")
-    return lookup.live(found)
+    return lookup.live(lookup.own(engine.db, scope, id))

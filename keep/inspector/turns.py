@@ -1,6 +1,5 @@
 """The timeline, one turn in full, and the block that a message would be given."""
 
-import time
 from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Annotated
@@ -12,7 +11,7 @@ from keep.engine import Engine
 from keep.errors import NotFound
 from keep.inspector.events import with_text
 from keep.inspector.shapes import BRIEF_CHARACTERS, Count, Json, Name, milliseconds
-from keep.model import LoggedItem, LoggedTurn, Scope, Turn, estimate_tokens
+from keep.model import LoggedItem, LoggedTurn, Scope, estimate_tokens
 from keep.store import events, figures, turns
 from keep.text import shorten
 
@@ -48,7 +47,7 @@ def try_message(
     engine: Engine, scope: Scope, /, message: Annotated[str, Field(max_length=100_000)]
 ) -> Json:
     """Nothing is stored or logged."""
-    block = engine.context.block(Turn("", scope, "", time.time(), message), ITEMS_A_SECTION)
+    block = engine.context.preview(scope, message, ITEMS_A_SECTION)
     return _block(block.text, block.offered, block.warning)
 
 

@@ -79,7 +79,7 @@ class Analysis:
         `keys` are tags that the model is asked to give each part.
         """
         with self._db.snapshot():
-            note = notes.own(self._db, scope, id)
+            note, erasures = notes.own(self._db, scope, id), notes.erasures(self._db)
             if note is None or note.state != State.LIVE:
                 return False
             own = voice.is_first_hand(note) and not voice.describes_agent(note)
@@ -91,19 +91,20 @@ class Analysis:
         kept = {known.text for known in links.derived(self._db, scope, note, _STATED)}
         for batch, its_lines in _batches(found, lines):
             described, said = self._read(batch, its_lines, keys)
-            if not self._still_holds(note):
+            if not self._still_holds(note, erasures):
                 return True
             for statement in (statement for statement in said if statement.text not in kept):
                 self._keep(note, statement)
                 kept.add(statement.text)
             with self._db.write():
-                taken = batch[0].passages[0].first_line in self._covered(note)  # by another run
-                if taken or not self._still_holds(note):
+                first = batch[0].passages[0].first_line
+                taken = knowledge.is_cited(self._db, note, Kind.PART, first)  # by another run
+                if taken or not self._still_holds(note, erasures):
                     return True
                 for section, theme in zip(batch, described, strict=True):
                     self._derived.put(scope, _part(note, next(ids), section, theme, keys))
         with self._db.write():
-            if self._still_holds(note):
+            if self._still_holds(note, erasures):
                 self._writer.set_data(note, analyzed=note.version)
         return False
 
@@ -182,7 +183,9 @@ class Analysis:
             if old is None or old.data.get("retired"):
                 yield id
 
-    def _still_holds(self, read: Note) -> bool:
+    def _still_holds(self, read: Note, erasures: int) -> bool:
+        if notes.erasures(self._db) == erasures and knowledge.is_current(self._db, read):
+            return True  # with no need to load a long text again
         now = notes.own(self._db, read.scope, read.id)
         return now is not None and now.state == State.LIVE and now.text.startswith(read.text)
 

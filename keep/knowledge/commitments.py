@@ -7,10 +7,10 @@ from dataclasses import replace
 from datetime import date
 
 from keep.errors import BadInput
+from keep.ingest.deadlines import due_in
 from keep.ingest.writer import Writer
 from keep.knowledge import cues, voice
 from keep.knowledge.course import OPEN, Commitment, Course
-from keep.knowledge.deadlines import due_in
 from keep.knowledge.derived import Derived
 from keep.knowledge.mentions import Mention, key_of, mentions
 from keep.model import (
@@ -110,15 +110,16 @@ class Commitments:
                 continue
             if note.data.get("suggested") and not said:
                 continue  # the rules never saw it, so it moves with its line as an insight does
-            had = places.get(note.pk) or (self._places(note, source) if since > 1 else [])
-            now = [place for place in had if place[0] < since] + [m.lines for m in said]
-            if now != had:
-                self._derived.recite(note, source, now)
+            old_places = places.get(note.pk) or (self._places(note, source) if since > 1 else [])
+            unread = [place for place in old_places if place[0] < since]
+            if (new_places := unread + [mention.lines for mention in said]) != old_places:
+                self._derived.recite(note, source, new_places)
             if said and note.state == State.LIVE:
-                grew = len(now) > len(had)
-                new = {m for m in said if grew or lines[m.lines[0] - 1] not in old_lines}
-                unticked = len(now) == len(said) and not any(mention.done for mention in said)
-                self._update(note, source, said, new, unticked)
+                has_new_copy = len(new_places) > len(old_places)
+                edited = (m for m in said if lines[m.lines[0] - 1] not in old_lines)
+                written = set(said if has_new_copy else edited)
+                unticked = not unread and not any(mention.done for mention in said)
+                self._update(note, source, said, written, unticked)
 
     def _key(self, scope: Scope, mention: Mention, seen: dict[str, list[Mention]]) -> str:
         """A tick often comes with a remark, as in "Email Dana (sent at noon)"."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from keep.ingest.dates import date_in
-from keep.knowledge.deadlines import due_in
+from keep.ingest.deadlines import due_in
 from keep.knowledge.mentions import Mention
 from keep.model import SOURCE_KINDS, Draft, Kind, Note
 

@@ -1,19 +1,19 @@
 """The words by which tasks and promises are known, in English and Chinese. All in lower case."""
 
 import re
-from functools import cached_property
+
+from keep.text import compiled
 
 
 class Cue:
     """A pattern that is compiled when it is first needed, since most commands need none."""
 
     def __init__(self, *choices: str) -> None:
-        self._choices = choices
+        self._source = "|".join(f"(?:{choice})" for choice in choices)
 
-    @cached_property
+    @property
     def pattern(self) -> re.Pattern[str]:
-        # ASCII, so that an English word ends where Chinese begins.
-        return re.compile("|".join(f"(?:{choice})" for choice in self._choices), re.ASCII)
+        return compiled(self._source)
 
     def __call__(self, text: str) -> bool:
         return self.pattern.search(text) is not None

@@ -77,9 +77,9 @@ class Derived:
             note = self._writer.set_data(old, hearsay=hearsay, **said)
             return self._writer.set_state(note, State.LIVE)
 
-    def name(self, scope: Scope, kind: Kind, text: str, length: int = 8) -> str:
+    def name(self, scope: Scope, kind: Kind, text: str) -> str:
         """An id that is the same for the same words, such as `i3f2a9c01` for an insight."""
-        return kind[0] + digest(f"{kind} {scope.audience} {' '.join(words(text))}")[:length]
+        return kind[0] + digest(f"{kind} {scope.audience} {' '.join(words(text))}")[:8]
 
     def cite(self, note: Note, evidence: Iterable[Evidence]) -> bool:
         """Add evidence. False if the note had it all."""
@@ -105,10 +105,8 @@ class Derived:
         if note.state == State.DELETED and not note.data.get("retired"):
             return
         self._writer.set_state(self._writer.set_data(note, retired=why), State.DELETED)
-        beaten = Filter(frozenset({note.kind}), states=frozenset({State.SUPERSEDED}))
-        for other in notes.select(self._db, note.scope, beaten):
-            if other.data.get("by") != note.id or other.scope != note.scope:
-                continue
+        beaten = knowledge.superseded_by(self._db, note)
+        for other in notes.by_pks(self._db, note.scope, beaten).values():
             if note.state == State.LIVE:
                 self._writer.set_state(other, State.LIVE)
             else:

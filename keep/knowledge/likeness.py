@@ -2,7 +2,7 @@
 
 import re
 
-from keep.ingest.terms import LINK, fold, is_unspaced, terms
+from keep.ingest.terms import fold, is_unspaced, stems, terms
 from keep.recall.words import FUNCTION_WORDS
 
 SAME_COSINE = 0.88
@@ -23,9 +23,8 @@ _STANCE = frozenset(
 
 def subject(text: str) -> set[str]:
     """What a statement is about, whichever side it takes."""
-    found = {term for term in terms(text) if LINK not in term} - FUNCTION_WORDS - _STANCE
-    taken = set("".join(filter(is_unspaced, _STANCE)))
-    return {t for t in found if not is_unspaced(t) or (len(t) == 1 and t not in taken)}
+    characters = set("".join(filter(is_unspaced, _STANCE)))
+    return set(stems(text)) - FUNCTION_WORDS - _STANCE - characters
 
 
 def overlap(one: set[str], other: set[str]) -> float:

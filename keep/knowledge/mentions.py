@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 
-from keep.ingest.terms import LINK, terms
+from keep.ingest.deadlines import due_in
+from keep.ingest.terms import stems, terms
 from keep.knowledge import cues, headings
-from keep.knowledge.deadlines import due_in
 from keep.knowledge.headings import Holds
 from keep.knowledge.voice import Line, sentences
 from keep.model import Lines, digest
@@ -26,6 +26,7 @@ _ASIDE = re.compile(
     r"[^()（）]*[)\]）]"
     r"|[-—–,] *(?:still (?:open|pending|waiting|to do|not done)|carried (?:over|forward).*)\W*$"
 )
+_STILL_OPEN = re.compile(r"(?i)\W*(?:open|to ?do|pending|in progress|wip|待办|未完成|进行中)\W*")
 _FILLER = frozenset(
     terms("a an the i we my our will to need must still also please about for with of 还 要 我 把")
 )
@@ -45,7 +46,10 @@ class Mention:
 def mentions(lines: Iterable[Line], role: str | None = None) -> Iterator[Mention]:
     """`role` is that of a message's speaker. The lists in an assistant's replies are advice."""
     for line in lines:
-        under = headings.nearest(line.headings)
+        # A table's columns, such as Status, do not say what its rows are.
+        is_row = line.text.startswith("|") and "|" in "".join(line.headings[-1:])
+        says = not is_row or headings.holds(line.headings[-1]) is Holds.TASKS
+        under = headings.nearest(line.headings if says else line.headings[:-1])
         if under is Holds.TEMPLATE or (line.is_title and headings.holds(line.text)):
             continue
         if role != "assistant" and (task := _marked(line) or _listed(line, under)):
@@ -66,11 +70,7 @@ def key_of(text: str, day: date) -> str:
 
 
 def _gist(text: str) -> list[str]:
-    """Without the pairs that search adds to words and characters."""
-    single = (
-        term for term in terms(text) if LINK not in term and (term.isascii() or len(term) != 2)
-    )
-    return [term for term in single if term not in _FILLER]
+    return [term for term in stems(text) if term not in _FILLER]
 
 
 def _marked(line: Line) -> tuple[str, bool] | None:
@@ -101,7 +101,8 @@ def _listed(line: Line, under: Holds | None) -> tuple[str, bool] | None:
         cells = [cell.strip() for cell in text.strip("|").split("|")]
         header = line.headings[-1]
         is_header = "|" not in header or header.startswith(cells[0])
-        return None if is_header else (", ".join(filter(None, cells)), cues.DONE(text.lower()))
+        task = ", ".join(cell for cell in cells if cell and not _STILL_OPEN.fullmatch(cell))
+        return None if is_header else (task, cues.DONE(text.lower()))
     told = under is Holds.MAYBE_TASKS and cues.PAST(text.lower())
     return None if told or _LABEL.fullmatch(text) else (text, False)
 
@@ -127,6 +128,10 @@ def _set_down(line: Line, text: str, ticked: bool) -> Iterator[Mention]:
     due = due_in(text.lower(), line.day)[0]
     if not due and line.headings and headings.holds(line.headings[-1]) is Holds.TASKS:
         due = due_in(headings.bare(line.headings[-1]).replace("'s", ""), line.day)[0]
+    if text and line.nested and line.headings and (box := _BOX.match(line.headings[-1])):
+        # "Run the tests" is another task under each release.
+        parent = line.headings[-1][box.end() :]
+        text += f" (for {_tidied(parent, cues.DONE(parent.lower()))})"
     if text:
         yield Mention(text, line.lines, line.day, due, done)
 

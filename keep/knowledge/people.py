@@ -201,7 +201,8 @@ def _may_describe(note: Note) -> bool:
     """Other files are read when they are analysed."""
     if note.kind == Kind.FILE:
         return voice.file_name(note) in PROFILES
-    return any(cue(note.text[: voice.LONGEST_LINE].lower()) for cue in traits.REPORTED.values())
+    said = note.text[: voice.LONGEST_LINE].lower()
+    return any(cue(said) for cue in (*traits.REPORTED.values(), traits.REPORTED_MOVE))
 
 
 def _may_replace(statement: Statement, old: Note) -> bool:

@@ -69,6 +69,8 @@ def reports(lines: Iterable[Line], name: str = "") -> Iterator[Statement]:
             about = re.match(rf"(?:{who})(?:'s)?(?![a-z])\s*", said)
             rest = said[about.end() :] if about else said
             type = next((t for t, cue in traits.REPORTED.items() if cue.pattern.match(rest)), None)
+            if traits.REPORTED_MOVE.pattern.match(rest) and _names_a_place(sentence):
+                type = "fact"
             implied = _type_named(heading) == "preference" and type == "preference"
             if type and (about or implied) and not traits.UNSURE(said):
                 yield _statement(type, sentence, line)

@@ -95,6 +95,7 @@ OWN = {
 }
 """Said by a speaker of themselves, or for `personality`, by the owner to the agent."""
 MOVED = Cue(rf"{_I}(?:'ve| have)? {_REALLY}(?:moved|relocated)\b|我(?:已经|刚|们)*搬到")
+REPORTED_MOVE = Cue(rf"\b(?:has )?{_REALLY}(?:moved|relocated)\b|(?:已经|刚)?搬到")
 REPORTED = {
     "preference": Cue(
         rf"\b{_REALLY}(?:prefers|likes|loves|dislikes|hates|(?:doesn't|does not) (?:like|want))\b",

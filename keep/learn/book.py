@@ -15,7 +15,8 @@ from keep.config import write_atomically
 from keep.errors import BadInput
 from keep.learn.lessons import SOURCES, Lesson
 from keep.model import Note, Scope, State
-from keep.text import MB, read_text
+from keep.text import MB, encodable, read_text
+from keep.views import moment
 
 VERDICTS = ("helpful", "harmful", "neutral")
 MAX_BOOK_BYTES = 128 * MB  # ACE's older books hold an embedding for each skill
@@ -62,8 +63,8 @@ def skill_data(skill: Note) -> dict[str, Any]:
         **counters(skill),
         "source": lesson.source,
         "status": status(skill),
-        "created_at": _moment(skill.created_at),
-        "updated_at": _moment(skill.updated_at),
+        "created_at": moment(skill.created_at),
+        "updated_at": moment(skill.updated_at),
     }
 
 
@@ -106,7 +107,7 @@ def read(path: Path) -> list[Entry]:
 def _entry(id: str, fields: Any, name: str) -> Entry:
     def text(key: str) -> str:
         value = fields.get(key) if isinstance(fields, dict) else None
-        return value.encode(errors="replace").decode().strip() if isinstance(value, str) else ""
+        return encodable(value).strip() if isinstance(value, str) else ""
 
     advice = text("content") or text("insight") or text("issue")
     if not advice:
@@ -122,7 +123,7 @@ def _entry(id: str, fields: Any, name: str) -> Entry:
         advice, when, text("justification"), text("evidence"), text("section"), "import"
     )
     active = fields.get("active") is not False and text("status").lower() in ("", "active")
-    safe_id = id.encode(errors="replace").decode().lower()
+    safe_id = encodable(id).lower()
     return Entry(safe_id, lesson, counts, active, _time(text("created_at")))
 
 
@@ -132,10 +133,6 @@ def _time(stamp: str) -> float | None:
     except (ValueError, OverflowError):
         return None
     return at if 0 < at < time.time() else None
-
-
-def _moment(at: float) -> str:
-    return datetime.fromtimestamp(at).astimezone().isoformat(timespec="seconds")
 
 
 def _markdown(sections: Mapping[str, Sequence[Mapping[str, Any]]]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from keep.ingest.terms import LINK, terms
+from keep.ingest.terms import stems
 from keep.model import Step
 from keep.text import shorten
 
@@ -42,7 +42,7 @@ class Call:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return frozenset(term for term in terms(self.line.partition(" ")[2]) if LINK not in term)
+        return frozenset(stems(self.line.partition(" ")[2]))
 
     @cached_property
     def looks(self) -> bool:

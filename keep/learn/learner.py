@@ -8,7 +8,7 @@ from itertools import groupby
 
 from keep.assets import render_prompt
 from keep.errors import NotFound
-from keep.ingest.capture import capture, message_id, was_forgotten
+from keep.ingest.capture import capture, is_withheld, message_id, was_forgotten
 from keep.ingest.forgotten import MARK
 from keep.ingest.writer import Writer
 from keep.learn.lessons import Lesson, is_lasting, lessons_in
@@ -90,7 +90,11 @@ class Learner:
         progress = Progress()
         usable = (t for t in past if teaches(t) and not t.model_failed)
         for session, group in groupby(usable, key=lambda turn: turn.session):
-            found = [turn for turn in group if not was_forgotten(self._writer, turn)]
+            found = [
+                turn
+                for turn in group
+                if not (was_forgotten(self._writer, turn) or is_withheld(self._writer, turn))
+            ]
             if found and self._is_under_way(found[-1]):
                 found.pop()
             traces = self._read_session(scope, found, again, dry_run, progress)

@@ -1,6 +1,7 @@
 """A task that succeeded leaves its steps, less the dead ends."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -48,9 +49,11 @@ class Playbook:
 
 @dataclass(frozen=True)
 class Reuse:
-    followed: int
+    """By playbook."""
+
+    followed: Counter[str]
     """Turns that were given a playbook and took its steps."""
-    steps_saved: int
+    steps_saved: Counter[str]
     """The calls that their tasks took the first time, less those that these turns took."""
 
 
@@ -58,14 +61,14 @@ class Playbooks:
     def __init__(self, db: Database, writer: Writer, derived: Derived) -> None:
         self._db, self._writer, self._derived = db, writer, derived
 
-    def all(self, scope: Scope) -> list[Note]:
-        return notes.select(self._db, scope, PLAYBOOKS)
-
     def reuse(self, scope: Scope) -> Reuse:
         """As far back as the log goes. An adapter can log this event too, with any data."""
-        logged = events.recent(self._db, scope, types=[ADOPTED])
-        saved = [event.data.get("steps_saved") for event in logged]
-        return Reuse(len(logged), sum(steps for steps in saved if isinstance(steps, int)))
+        reuse = Reuse(Counter(), Counter())
+        for event in events.recent(self._db, scope, types=[ADOPTED]):
+            id, saved = str(event.data.get("id")), event.data.get("steps_saved")
+            reuse.followed[id] += 1
+            reuse.steps_saved[id] += saved if isinstance(saved, int) else 0
+        return reuse
 
     def record(self, scope: Scope, episode: Sequence[Trace], vouched: bool = False) -> Note | None:
         """Of an episode that ended well. With no calls, someone must have `vouched` for it."""

@@ -21,6 +21,7 @@ from keep.model import Draft, Filter, Kind, Note, Scope, State
 from keep.recall.ranker import Ranker
 from keep.store import jobs, learning, links, notes
 from keep.store.database import Database
+from keep.text import encodable
 
 SKILLS = Filter(frozenset({Kind.SKILL}))
 EVERY_SKILL = replace(SKILLS, states=frozenset(State))
@@ -41,7 +42,7 @@ class Skills:
         return note if note and note.kind == Kind.SKILL else None
 
     def get(self, scope: Scope, id: str) -> Note:
-        if note := self.find(scope, id.encode(errors="replace").decode().strip("[] ")):
+        if note := self.find(scope, encodable(id).strip("[] ")):
             return note
         raise NotFound(f"No skill {id!r}. `keep skills --all` lists them.")
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from keep.ingest.forgotten import words
-from keep.ingest.terms import LINK, fold, is_unspaced, terms
+from keep.ingest.terms import fold, stems, terms
 from keep.model import digest
 from keep.recall.words import FUNCTION_WORDS, SMALL_TALK
 
@@ -119,6 +119,5 @@ def task_key(request: str) -> str:
 
 
 def telling(text: str) -> list[str]:
-    """Stems, and single characters of Chinese, without those that any request might hold."""
-    found = (t for t in terms(text) if LINK not in t and (len(t) == 1 or not is_unspaced(t)))
-    return [_SYNONYMS.get(term, term) for term in found if term not in _FILLER]
+    """Without the stems that any request might hold."""
+    return [_SYNONYMS.get(term, term) for term in stems(text) if term not in _FILLER]

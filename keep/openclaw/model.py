@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from keep.config import dig, host_config
+from keep.config import Settings, dig, host_config
 from keep.openclaw import command
 from keep.openclaw.workspace import agents
 from keep.providers.base import LanguageModel, without_reasoning
@@ -29,8 +29,7 @@ class HostModel:
         return without_reasoning("".join(dig(output, "text") or "" for output in outputs))
 
 
-def host_model(env: Mapping[str, str]) -> LanguageModel | None:
+def host_model(settings: Settings, env: Mapping[str, str]) -> LanguageModel | None:
     """Only once keep is connected to a host, whose model has then seen the turns already."""
-    local_only = env.get("KEEP_LOCAL_ONLY", "").lower() in ("1", "true", "yes", "on")
     connected = dig(host_config(env), "plugins", "entries", "keep", "enabled")
-    return HostModel(env) if connected and not local_only and command.find(env) else None
+    return HostModel(env) if connected and not settings.local_only and command.find(env) else None

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -95,11 +96,16 @@ def _from_lines(path: Path) -> Session:
 
 def _index_entry(index: Path, id: str) -> tuple[str, Any]:
     """The index knows only the newest session of each key."""
-    with suppress(BadInput, ValueError, AttributeError):
-        for key, entry in json.loads(read_text(index)).items():
-            if dig(entry, "sessionId") == id:
-                return key, entry
+    with suppress(OSError, BadInput, ValueError, AttributeError):
+        stat = index.stat()
+        return _index(index, (stat.st_ctime_ns, stat.st_size)).get(id, ("", None))
     return "", None
+
+
+@lru_cache(maxsize=1)
+def _index(path: Path, stamp: object) -> dict[str, tuple[str, Any]]:
+    entries = reversed(json.loads(read_text(path)).items())
+    return {str(dig(entry, "sessionId")): (key, entry) for key, entry in entries}
 
 
 def _unpack(packed: bytes, path: Path) -> bytes:

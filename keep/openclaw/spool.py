@@ -54,7 +54,9 @@ def drain(engine: Engine, env: Mapping[str, str] | None = None) -> None:
         except BadInput as error:
             log.warning("A spooled turn has to wait: %s", error)
             continue
-        if turn is None:
+        if run.incognito:
+            log.info("The spooled turn %s was incognito.", run.id)
+        elif turn is None:
             log.warning("The host's transcript no longer holds the spooled turn %s.", run.id)
         else:
             engine.turns.end(turn)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from keep.config import dig
 from keep.errors import BadInput
+from keep.ingest.forgotten import words
 from keep.model import NOBODY, Turn, digest
 from keep.openclaw import messages, sessions
 from keep.openclaw.envelopes import conversation_info
@@ -42,7 +43,8 @@ def read_turns(
                     )
                 for exchange in _exchanges(session):
                     run = _run(agent, session, exchange, vouched=bool(files))
-                    if (turn := _turn(run, exchange, env)).scope.audience != NOBODY:
+                    turn = _turn(run, exchange, env)
+                    if turn.scope.audience != NOBODY and not run.incognito:
                         yield turn
         except BadInput as error:
             if files:
@@ -61,7 +63,7 @@ def turn_of(run: Run, env: Mapping[str, str]) -> Turn | None:
 
 
 def holding(env: Mapping[str, str], agent: str, phrase: str) -> list[str]:
-    """The host's sessions that hold a phrase, whatever its letter case and spacing."""
+    """The host's sessions that hold a phrase's words, as `forget` matches them."""
     wanted, found = _plain(phrase), []
     for path in sessions.sources(env, agent):
         try:
@@ -157,4 +159,4 @@ def _strings(value: object) -> Iterator[str]:
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.casefold().split())
+    return f" {' '.join(words(text))} "

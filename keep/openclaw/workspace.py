@@ -65,7 +65,7 @@ def agent_named(id: str, env: Mapping[str, str]) -> Agent:
 def agent_for(cwd: Path, env: Mapping[str, str]) -> str:
     """Whose memory a command uses: the agent that runs it, else the workspace's, else the first."""
     if running := env.get("KEEP_AGENT"):
-        return running
+        return running.lower()
     known, here = agents(env), Path(os.path.realpath(cwd))
     around = [agent for agent in known if here.is_relative_to(agent.workspace)]
     return max(around, key=lambda agent: len(agent.workspace.parts), default=known[0]).id

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+
+from keep.text import compiled
 
 SAMPLE = 4000  # characters; a text shows what it is about early
 BRIEF = 120  # a longer message says more than "one moment"
@@ -62,6 +63,7 @@ _SCENES = {
     ),
 }
 DEFAULT_SCENE = "chat"
+LASTING = ("preference", "decision", "constraint")
 
 # "Yes" and "no" are answers, and so not here.
 _NOISE = (
@@ -109,7 +111,5 @@ def _sample(text: str) -> str:
     return text.strip()[:SAMPLE].lower().replace("’", "'")
 
 
-@cache
 def _words(english: str, chinese: str) -> re.Pattern[str]:
-    # ASCII, so that an English word ends where Chinese begins.
-    return re.compile(rf"\b(?:{english})\b|{chinese}", re.ASCII)
+    return compiled(rf"\b(?:{english})\b|{chinese}")

@@ -1,7 +1,8 @@
 """Secrets that are known by the name in front of them, in prose and config, English and Chinese."""
 
 import re
-from functools import cache
+
+from keep.text import compiled
 
 MASK = "[secret]"
 
@@ -56,13 +57,8 @@ _TALK = r"""(?ix)
   | here | there | below | above | ready | done | easy | hard | simple | random | unique | todo
   | what | that | this | mine | yours | also | still | just | never | case-sensitive
 """
+_OTHER_PASS = r"\b(?:tests?|checks?|all|first|second|third|final|boarding|bus|rail|ski|day) $"
 _OPENS = r"api|access|secret|private|auth|app|master|licen[sc]e|encryption|signing|account"
-
-
-@cache
-def compiled(pattern: str) -> re.Pattern[str]:
-    """On first use, to keep start-up quick. ASCII, so that a word ends where Chinese begins."""
-    return re.compile(pattern, re.ASCII)
 
 
 def is_placeholder(value: str) -> bool:
@@ -108,7 +104,9 @@ def _is_secret(found: re.Match[str], value: str, after: str) -> bool:
     if word.startswith("pin"):
         return bool(stated or name.endswith("PIN")) and value.isdigit() and len(value) >= 4
     if word == "pass" and not before.endswith("_"):  # mostly the verb
-        return found["sign"] in (":", "=") and _is_mixed(value) and not value.isdigit()
+        in_prose = compiled(_OTHER_PASS).search(before.lower()) or len(value) < 4
+        has_letter = any(map(str.isalpha, value))
+        return found["sign"] in (":", "=") and _is_mixed(value) and has_letter and not in_prose
     if found["link"] == "=" or (found["sign"] and compiled(r"[A-Z]_[A-Z]+$").search(name)):
         return True
     if before.endswith("--") and not found["quoted"]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from keep.model import Filter, Kind, Note, Scope, State, digest
+from keep.policy.classify import LASTING
 from keep.policy.conditions import Facts
 from keep.policy.injected import strip_block
 from keep.policy.rulefile import Rule
@@ -20,7 +21,7 @@ LEAST_REPEATS = 5
 LEAST_DAYS = 3
 LEAST_CASES = 3
 SHORTEST_PHRASE, LONGEST_PHRASE = 10, 80
-LASTING = ("preference", "decision", "constraint", "workflow")
+WORTH_KEEPING = (*LASTING, "workflow")
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ def _missed(db: Database, scope: Scope) -> Iterator[Rule]:
     for event in events.recent(db, scope, HISTORY, types=["on_policy_block"]):
         if event.data.get("rule") == "cron-chatter":
             texts[event.data["memory_type"]].add(event.data["text"])
-    for kind in LASTING:
+    for kind in WORTH_KEEPING:
         if (count := len(texts[kind])) >= LEAST_CASES:
             condition = f"trigger == 'cron' and memory_type == {kind!r} and not duplicate"
             reason = f"{count} different {kind}s of scheduled runs were kept out as chatter."

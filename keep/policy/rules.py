@@ -92,6 +92,13 @@ class Policy:
                 return Verdict(rule.action == "store", rule.name, rule.reason or rule.condition)
         return Verdict(True, "everything-else", "No rule is against it.")
 
+    def withholds(self, facts: Facts) -> bool:
+        """Whether a rule of the user's ignores it. That is for privacy, where a default only
+        says that it is not worth recalling."""
+        if not (self.saved or self._added) or (verdict := self.judge(facts)).keep:
+            return False
+        return all(rule.name != verdict.rule for rule in DEFAULT_RULES)
+
     def add(self, rule: Rule) -> None:
         """Apply a rule until this process ends."""
         self._added[rule.name] = rule

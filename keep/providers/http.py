@@ -18,7 +18,7 @@ from keep.config import dig, host_dir
 from keep.errors import BadInput, Refused, Unavailable
 from keep.policy.secrets import MASK, mask
 from keep.providers.catalog import Choice, is_loopback, with_host_env
-from keep.text import MB, shorten
+from keep.text import MB, encodable, shorten
 
 ATTEMPTS = 3
 FIRST_WAIT = 0.25
@@ -230,7 +230,7 @@ def _message(reply: Any) -> str:
 
 def _safe(text: str, key: str) -> str:
     """A server's words, fit to show: some repeat the key that they were sent."""
-    text = text.encode(errors="replace").decode()
+    text = encodable(text)
     return shorten(mask(text.replace(key, MASK) if key else text), 240).rstrip(".") or "no reason"
 
 

@@ -14,6 +14,7 @@ from keep.providers.base import without_reasoning
 from keep.providers.catalog import Timeouts
 from keep.providers.http import Rejected, Server
 from keep.providers.meter import Meter
+from keep.text import encodable
 
 # A token is at least a byte, so these fit the smallest limits that the providers document.
 TEXT_BYTES = 8000
@@ -89,20 +90,16 @@ class RemoteModel:
 
     def complete(self, prompt: str) -> str:
         self._meter.check(self._server.choice)
-        prompt = _encodable(mask(prompt))
+        prompt = encodable(mask(prompt))
         try:
             answer, tokens = wire.chat(self._server, prompt, self._timeouts.answer)
         except Rejected as error:
             # No wait would help this prompt, and its job must not hold up the others.
             log.warning("%s", error)
             return ""
-        answer = _encodable(answer)
+        answer = encodable(answer)
         self._meter.count(self._server.choice, tokens, estimate_tokens(prompt + answer))
         return without_reasoning(answer)
-
-
-def _encodable(text: str) -> str:
-    return text.encode(errors="replace").decode()
 
 
 def _clip(text: str) -> str:

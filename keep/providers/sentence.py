@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from keep.config import expand
 from keep.errors import Refused, Unavailable
-from keep.text import shorten
+from keep.text import encodable, shorten
 
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 TEXT_CHARACTERS = 32_000  # the tokenizer reads all that it is given before it cuts
@@ -30,7 +30,7 @@ class SentenceEmbedder:
         if self._model is None:
             self._model = self._load(download=not query)
         encode = self._model.encode_query if query else self._model.encode_document
-        clipped = [text[:TEXT_CHARACTERS].encode(errors="replace").decode() for text in texts]
+        clipped = [encodable(text[:TEXT_CHARACTERS]) for text in texts]
         with self._busy:
             rows = encode(clipped, normalize_embeddings=True, show_progress_bar=False)
         return np.asarray(rows, dtype=np.float32)

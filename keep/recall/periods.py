@@ -5,21 +5,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from keep.ingest.dates import MONTH, month_number
+from keep.ingest.dates import COUNTS, MONTH, month_number
 
 _UNITS = {"天": "day", "日": "day", "周": "week", "週": "week", "星期": "week", "礼拜": "week"} | {
     "週間": "week",
     "月": "month",
     "年": "year",
 }
-_NUMBERS = {
-    word: number
-    for words in (
-        "one two three four five six seven eight nine ten",
-        "一 二 三 四 五 六 七 八 九 十 十一 十二",
-    )
-    for number, word in enumerate(words.split(), 1)
-} | {"a": 1, "an": 1, "couple of": 2, "few": 3, "两": 2, "几": 3}
 _WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 _NAMED = {
     r"\bday before yesterday\b|前天|一昨日": ("day", 2),
@@ -65,7 +57,7 @@ def _readers() -> Iterator[tuple[str, Reader]]:
     """The more exact first."""
     day, year = r"(?P<day>\d\d?)(?:st|nd|rd|th)?\b", r"(?P<year>(?:19|20)\d\d)\b"
     count, han = (
-        rf"(?P<count>\d{{1,4}}|{'|'.join(_NUMBERS)})",
+        rf"(?P<count>\d{{1,4}}|{'|'.join(COUNTS)})",
         r"\d\d?|十[一二]?|[一二三四五六七八九]",
     )
     unit = "(?P<unit>day|week|month|year)"
@@ -96,7 +88,7 @@ def _calendar(found: re.Match[str], today: date) -> Period:
     year = int(parts.get("year") or today.year - bool(parts.get("past")))
     if not (name := parts.get("month")):
         return Period(date(year, 1, 1), date(year + 1, 1, 1), spelled=str(year))
-    start = date(year, _NUMBERS.get(name) or month_number(name), int(parts.get("day") or 1))
+    start = date(year, COUNTS.get(name) or month_number(name), int(parts.get("day") or 1))
     yearly = not parts.get("year") and not parts.get("past")
     if yearly and start > today:
         start = start.replace(year=year - 1)
@@ -118,7 +110,7 @@ def _weekday(found: re.Match[str], today: date) -> Period:
 
 
 def _count(found: re.Match[str]) -> int:
-    return _NUMBERS.get(found["count"]) or int(found["count"] or 1)
+    return COUNTS.get(found["count"]) or int(found["count"] or 1)
 
 
 def _back(today: date, unit: str, count: int) -> Period:

@@ -8,6 +8,7 @@ from datetime import date
 from keep.ingest.terms import LINK, fold, is_unspaced, terms, terms_of, tokens
 from keep.recall.periods import Period, period_in
 from keep.recall.words import FILLERS, FUNCTION_WORDS, PLEASANTRIES, SMALL_TALK
+from keep.text import encodable
 
 MAX_CHARS = 1000
 MAX_TERMS = 48
@@ -98,7 +99,7 @@ def without_words(text: str, unwanted: Collection[str]) -> str:
 
 def _bounded(text: str, limit: int = MAX_CHARS) -> str:
     """People put the question before or after what they paste, so both ends stay."""
-    text = text.encode(errors="replace").decode().strip()
+    text = encodable(text).strip()
     return text if len(text) <= limit else f"{text[: limit // 2]}\n{text[-limit // 2 :]}"
 
 

@@ -9,6 +9,7 @@ from keep.config import Settings
 from keep.errors import Unavailable
 from keep.ingest.passages import embedded_texts
 from keep.model import Filter, Note, Scope
+from keep.policy.classify import DEFAULT_SCENE
 from keep.providers.models import Models
 from keep.recall import embedding
 from keep.recall.catalog import Catalog, Floats
@@ -51,7 +52,7 @@ class Ranker:
             meaning = Meaning(matrix, layout, visible, vector, usual, reading.latin)
         except Unavailable as error:
             warning = f"Keywords only: {error}"
-        if query.scene and query.scene != "general":
+        if query.scene and query.scene != DEFAULT_SCENE:
             in_scene = self._catalog.visible(layout, scope, Filter(tags={"scene": [query.scene]}))
         signals = Signals(layout, visible, reading, keywords, meaning, in_scene)
         return replace(

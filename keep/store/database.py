@@ -11,7 +11,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from keep.errors import StoreError
+from keep.errors import Damaged, StoreError
 
 FILE_NAME = "memory.db"
 BACKUPS = "backups"
@@ -57,8 +57,6 @@ class Database:
     def run(self, sql: str, params: Params = ()) -> sqlite3.Cursor:
         with self._explained():
             return self._connection.execute(sql, params)
-
-    rows = run
 
     def many(self, sql: str, rows: Iterable[Params]) -> None:
         with self._explained():
@@ -224,6 +222,6 @@ class Database:
                 f"Cannot use {path}: {cause}. Check the folder's free space and permissions."
             ) from error
         except sqlite3.DatabaseError as error:
-            raise StoreError(
+            raise Damaged(
                 f"{path} is damaged: {error}. Bring back a copy with `keep data restore FILE`."
             ) from error

@@ -93,6 +93,32 @@ def lines_cited(db: Database, source: Note, kind: Kind) -> list[Lines]:
     return [(first, last) for first, last in rows]
 
 
+def is_cited(db: Database, source: Note, kind: Kind, line: int) -> bool:
+    found = db.one(
+        "SELECT 1 FROM links CROSS JOIN notes n ON n.pk = note"
+        " WHERE source = ? AND ? BETWEEN first_line AND last_line AND n.kind = ? LIMIT 1",
+        (source.pk, line, kind),
+    )
+    return found is not None
+
+
+def is_current(db: Database, note: Note) -> bool:
+    found = db.one(
+        "SELECT 1 FROM notes WHERE pk = ? AND id = ? AND version = ? AND state = 'live'",
+        (note.pk, note.id, note.version),
+    )
+    return found is not None
+
+
+def superseded_by(db: Database, note: Note) -> list[int]:
+    rows = db.all(
+        "SELECT pk FROM notes WHERE kind = ? AND state = 'superseded' AND agent = ?"
+        " AND audience = ? AND json_extract(data, '$.by') = ?",
+        (note.kind, note.scope.agent, note.scope.audience, note.id),
+    )
+    return [row[0] for row in rows]
+
+
 def messages_after(db: Database, scope: Scope, pk: int, limit: int) -> list[int]:
     """The agent's messages in the order they were stored."""
     sql, params = notes.within(scope, "n")

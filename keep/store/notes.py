@@ -72,14 +72,13 @@ def select(
     where: Filter = Filter(),
     limit: int | None = None,
     order: str = "updated",
-    offset: int = 0,
 ) -> list[Note]:
     # Sorted by key first, so that only the texts that are wanted get read.
     sql, params = matching(scope, where)
     with db.snapshot():
         rows = db.all(
-            f"SELECT pk FROM notes n WHERE {sql} ORDER BY {ORDERS[order]} LIMIT ? OFFSET ?",
-            [*params, -1 if limit is None else limit, offset],
+            f"SELECT pk FROM notes n WHERE {sql} ORDER BY {ORDERS[order]} LIMIT ?",
+            [*params, -1 if limit is None else limit],
         )
         found = by_pks(db, scope, [row[0] for row in rows])
     return [found[row[0]] for row in rows]
@@ -161,7 +160,8 @@ def latest_of_threads(db: Database, scope: Scope, limit: int) -> list[Note]:
 
 def agents(db: Database) -> list[str]:
     """For work on the whole store, which then reads as each agent's owner."""
-    return [row[0] for row in db.all("SELECT DISTINCT agent FROM notes ORDER BY 1")]
+    rows = db.all("SELECT agent FROM notes UNION SELECT agent FROM turns ORDER BY 1")
+    return [row[0] for row in rows]
 
 
 def generation(db: Database) -> int:
@@ -175,7 +175,7 @@ def erasures(db: Database) -> int:
 
 
 def save(db: Database, note: Note) -> int:
-    """Insert the note (pk 0) or overwrite it, and give its pk. Only the Writer calls this."""
+    """Insert the note (pk 0) or overwrite it, and give its pk. Only `ingest` calls this."""
     row = {
         "pk": note.pk or None,
         "agent": note.scope.agent,
@@ -210,6 +210,11 @@ def save(db: Database, note: Note) -> int:
 
 def erase(db: Database, pks: Iterable[int]) -> None:
     db.many("DELETE FROM notes WHERE pk = ?", ((pk,) for pk in pks))
+    mark_erasure(db)
+
+
+def mark_erasure(db: Database) -> None:
+    """Every process then drops what it has cached, tombstones included."""
     state.bump(db, "generation")
     state.bump(db, "erasures")
 

@@ -18,5 +18,9 @@ def of(db: Database, scope: Scope) -> list[Tombstone]:
     return [Tombstone(*row) for row in rows]
 
 
+def exist(db: Database) -> bool:
+    return db.one("SELECT 1 FROM tombstones LIMIT 1") is not None
+
+
 def add(db: Database, scope: Scope, stone: Tombstone) -> None:
     db.run("INSERT OR REPLACE INTO tombstones VALUES (?, ?, ?, ?, ?)", (scope.agent, *stone))

@@ -61,7 +61,7 @@ def count(db: Database) -> int:
 def since(db: Database, serial: int) -> Iterator[tuple[Sequence[int], bytes]]:
     """Batches of pks with their embeddings end to end, of all that were stored after a serial."""
     # Reading all of them in the table's own order is much quicker than by the index.
-    rows = db.rows(
+    rows = db.run(
         f"SELECT pk, embedding FROM vectors {'' if serial else 'NOT INDEXED'} WHERE serial > ?",
         (serial,),
     )

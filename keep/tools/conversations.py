@@ -11,6 +11,7 @@ from keep.engine import Engine
 from keep.ingest.tags import as_tags
 from keep.lookup import peer_named
 from keep.model import Filter, Item, Kind, Note, Scope
+from keep.policy.classify import LASTING
 from keep.recall.ranker import Query
 from keep.store import notes
 from keep.text import shorten
@@ -18,7 +19,6 @@ from keep.tools.base import Answer, Limit, Request, from_hit, from_note, listing
 
 MESSAGES = Filter(frozenset({Kind.MESSAGE}))
 SUMMARISED = 500
-LASTING = ("decision", "preference", "constraint")
 
 
 class Messages(Request):

@@ -1,13 +1,13 @@
 """The tools for notes and conclusions."""
 
-import time
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from keep.engine import Engine
 from keep.ingest.tags import checked
-from keep.model import OWNER, SEARCHED, Draft, Filter, Kind, Scope, Turn
+from keep.ingest.writer import id_for
+from keep.model import OWNER, SEARCHED, Draft, Filter, Kind, Scope, State
 from keep.recall.ranker import Query
 from keep.store import notes
 from keep.tools.base import Answer, Limit, Request, from_hit, from_note, listing
@@ -28,7 +28,7 @@ class About(Request):
             about = {"peer": [peer]} if scope.is_owner else {}
             where = Filter(frozenset({Kind.CONCLUSION}), about)
             items += map(from_note, notes.select(engine.db, scope, where, MOST_CONCLUSIONS))
-            items += engine.context.block(Turn("", scope, "", time.time()), 10).items
+            items += engine.context.preview(scope).items
         return listing(
             [*{item.text: item for item in items}.values()], empty="Nothing is known yet."
         )
@@ -64,10 +64,11 @@ class Remember(Request):
     def answer(self, engine: Engine, scope: Scope, session: str | None) -> Answer:
         # As found tags they cannot share the note, and a guest's cannot make it a lesson.
         tags = checked(self.tags) if scope.is_owner else {}
-        draft = Draft(
-            self.text,
-            found_tags=tags | {"source": ["agent"]},
-            data={"sessions": [session]} if session else None,
-        )
+        old = notes.own(engine.db, scope, id_for(engine.writer.clean(scope, self.text).strip()))
+        if old and old.state == State.LIVE and old.tag("source") != "agent":
+            return Answer(f"It is known already, as {old.id}.", [from_note(old)])
+        sessions = {*(old.data.get("sessions", ()) if old else ()), session} - {None}
+        found = tags | {"source": ["agent"]}
+        draft = Draft(self.text, found_tags=found, data={"sessions": sorted(sessions)})
         note = engine.writer.put(scope, draft, source="tool")
         return Answer(f"Remembered as {note.id}.", [from_note(note)])

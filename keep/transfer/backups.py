@@ -2,10 +2,11 @@
 
 import shutil
 from contextlib import closing, suppress
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from keep.errors import BadInput, StoreError
+from keep.errors import BadInput, Damaged, StoreError
 from keep.store import state
 from keep.store.database import BACKUPS, FILE_NAME, Database
 
@@ -13,9 +14,8 @@ COUNTERS = ("generation", "erasures")
 
 
 def set_aside(db: Database, name: str) -> Path:
-    """An automatic backup. A later one of the same name replaces it, and `forget` deletes it."""
-    (db.folder / BACKUPS).mkdir(mode=0o700, exist_ok=True)
-    db.backup(target := db.folder / BACKUPS / f"{name}.db")
+    """An automatic backup. Only `forget` deletes it."""
+    db.backup(target := _unused(db.folder, name))
     return target
 
 
@@ -31,11 +31,11 @@ def restore(store: Path, backup: Path) -> Path:
                 with closing(Database(store)) as db:
                     kept = set_aside(db, "before-restore")
                     counters = {key: state.get(db, key, 0) for key in COUNTERS}
-            except StoreError:
+            except Damaged:
                 kept, counters = _move_damaged(store), dict.fromkeys(COUNTERS, 0)
             # Past both stores' counts, so that no running process trusts what it has cached.
-            for key, count in counters.items():
-                state.put(source, key, max(count, state.get(source, key, 0)) + 1)
+            for key, reached in counters.items():
+                state.put(source, key, max(reached, state.get(source, key, 0)) + 1)
             with closing(Database(store)) as db:
                 db.restore(source)
     return kept
@@ -54,8 +54,14 @@ def _checked(folder: Path, backup: Path) -> Database:
 
 
 def _move_damaged(store: Path) -> Path:
-    (store / BACKUPS).mkdir(mode=0o700, exist_ok=True)
+    target = _unused(store, "damaged")
     for ending in ("", "-wal", "-shm"):
         with suppress(FileNotFoundError):
-            (store / f"{FILE_NAME}{ending}").replace(store / BACKUPS / f"damaged.db{ending}")
-    return store / BACKUPS / "damaged.db"
+            (store / f"{FILE_NAME}{ending}").replace(f"{target}{ending}")
+    return target
+
+
+def _unused(store: Path, name: str) -> Path:
+    (store / BACKUPS).mkdir(mode=0o700, exist_ok=True)
+    paths = (store / BACKUPS / f"{name}-{number}.db" for number in count(1))
+    return next(path for path in paths if not path.exists())

@@ -39,6 +39,7 @@ class Imported:
     """Already here, or forgotten here."""
     cut_short: list[str] = field(default_factory=list)
     """Notes of which the original exported only a summary, and whose file is not here."""
+    tombstones_left_out: int = 0
 
 
 def parse(text: str, name: str) -> shapes.Export:
@@ -73,7 +74,8 @@ def import_export(engine: Engine, scope: Scope, export: shapes.Export, replacing
                 links.replace(db, note, document.keep.evidence)
             else:
                 _finish_original(engine, note, document, result)
-        _restore_extras(engine, export.keep)
+        _restore_turn_log(db, export.keep)
+        result.tombstones_left_out = _restore_tombstones(db, export.keep)
         _restore_learners(db, export.keep)
     return result
 
@@ -107,8 +109,21 @@ def _store(engine: Engine, scope: Scope, document: shapes.Document) -> Note | No
         _version(n, count, v, v.keep, _seconds(v.created_at)) for n, v in enumerate(past, 1)
     ]
     note = Note(
-        *(0, id, scope, extras.kind, extras.state, "", {}, count, extras.date),
-        *(_seconds(document.created_at), updated, extras.thread, extras.data, {}, history[0].undo),
+        pk=0,
+        id=id,
+        scope=scope,
+        kind=extras.kind,
+        state=extras.state,
+        text="",  # the text and the tags come from the history
+        tags={},
+        user_tags={},
+        version=count,
+        date=extras.date,
+        created_at=_seconds(document.created_at),
+        updated_at=updated,
+        thread=extras.thread,
+        data=extras.data,
+        undo=history[0].undo,
     )
     note = rewriting.write_whole(engine.db, note, history, clean)
     if note.kind == Kind.FILE and (
@@ -159,9 +174,8 @@ def _finish_original(
             links.replace(engine.db, stored, [Evidence(note.id)])
 
 
-def _restore_extras(engine: Engine, extras: shapes.StoreExtras) -> None:
+def _restore_turn_log(db: Database, extras: shapes.StoreExtras) -> None:
     """The turn log is a record of one store, so it goes only where there is none yet."""
-    db = engine.db
     agents = {record.turn.scope.agent for record in extras.turns}
     agents |= {event.scope.agent for event in extras.events}
     fresh = {
@@ -182,12 +196,20 @@ def _restore_extras(engine: Engine, extras: shapes.StoreExtras) -> None:
     for event in extras.events:
         if event.scope.agent in fresh:
             events.add(db, event.scope, event.type, event.data, event.turn, event.at)
-    if extras.salt and state.get(db, "salt", extras.salt) == extras.salt:
-        state.put(db, "salt", extras.salt)
-        for agent, stones in extras.tombstones.items():
-            for stone in stones:
-                tombstones.add(db, Scope(agent), stone)
-        notes.erase(db, ())  # so that every process reads the tombstones again
+
+
+def _restore_tombstones(db: Database, extras: shapes.StoreExtras) -> int:
+    """Gives the number left out: a store has one salt, and a hash cannot be salted anew."""
+    stones = [(agent, stone) for agent, stones in extras.tombstones.items() for stone in stones]
+    if not (stones and extras.salt):
+        return 0
+    if tombstones.exist(db) and state.get(db, "salt") != extras.salt:
+        return len(stones)
+    state.put(db, "salt", extras.salt)
+    for agent, stone in stones:
+        tombstones.add(db, Scope(agent), stone)
+    notes.mark_erasure(db)
+    return 0
 
 
 def _restore_learners(db: Database, extras: shapes.StoreExtras) -> None:

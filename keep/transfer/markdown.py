@@ -15,13 +15,12 @@ from keep.store.database import Database
 from keep.transfer.exporting import own_notes
 
 
-def export_markdown(db: Database, agents: Sequence[str], folder: Path) -> int:
-    """AGENT/KIND/NAME.md, with a conversation's messages in one file. Gives the number of notes."""
+def export_markdown(db: Database, agents: Sequence[str], folder: Path) -> None:
+    """AGENT/KIND/NAME.md, with a conversation's messages in one file."""
     if folder.exists() and any(folder.iterdir()):
         raise BadInput(f"{folder} is not empty. Name a new folder.")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     owners: dict[str, str] = {}
-    count = 0
     with db.snapshot():
         for note in (n for agent in agents for n in own_notes(db, agent) if n.state == State.LIVE):
             key = f"{note.scope} {note.thread if note.kind == Kind.MESSAGE else note.id}"
@@ -32,8 +31,6 @@ def export_markdown(db: Database, agents: Sequence[str], folder: Path) -> int:
             path.parent.mkdir(parents=True, exist_ok=True)
             with path.open("a", encoding="utf-8") as file:
                 file.write(_message(note) if note.kind == Kind.MESSAGE else _page(db, note))
-            count += 1
-    return count
 
 
 def _place(note: Note) -> str:

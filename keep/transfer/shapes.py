@@ -100,3 +100,7 @@ class Export(BaseModel):
     version: int
     documents: list[Document]
     keep: StoreExtras = StoreExtras()
+
+    def agents(self) -> set[str]:
+        """Those that it names. The original's exports name none."""
+        return {document.keep.scope.agent for document in self.documents if document.keep}

@@ -13,9 +13,9 @@ from talk import talk
 
 from keep.days import parse_day
 from keep.errors import KeepError
+from keep.ingest.deadlines import due_in
 from keep.ingest.front_matter import front_matter
 from keep.ingest.splitting import split
-from keep.knowledge.deadlines import due_in
 from keep.model import Scope
 from keep.openclaw import envelopes, hooks
 from keep.openclaw.transcripts import read_turns

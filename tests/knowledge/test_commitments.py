@@ -5,7 +5,7 @@ import pytest
 from talk import GUEST, talk
 
 from keep.errors import BadInput
-from keep.knowledge.deadlines import due_in
+from keep.ingest.deadlines import due_in
 from keep.model import Scope
 from keep.store import links
 
@@ -128,6 +128,28 @@ def test_templates_code_and_quotations_are_none(log, todo, name, text):
     assert todo() == []
 
 
+def test_a_subtask_belongs_to_its_parent(log, todo):
+    log(4, "- [ ] Release 1.0\n  - [x] run tests\n  - [ ] write notes\n")
+    log(3, "- [x] Release 1.0 (done)\n  - [x] write notes\n")
+    log(0, "- [ ] Release 2.0\n  - [ ] run tests\n")
+    assert sorted(todo()) == ["Release 2.0", "run tests (for Release 2.0)"]
+
+
+def test_a_table_s_status_column_says_which_rows_are_open(log, todo):
+    rows = "| Order paper | open |\n| Order ink | In progress |\n| Order tape | done |\n"
+    log(0, f"## Action items\n\n| Task | Status |\n|---|---|\n{rows}")
+    assert sorted(todo()) == ["Order ink", "Order paper"]
+
+
+def test_a_due_tag_is_reckoned_from_today_or_refused(log, keeper):
+    log(3, "- [ ] Pay the gas bill\n")
+    [task] = keeper.list(tags={"act": "commitment"})
+    assert keeper.tag(task.id, {"due": "Tomorrow"}).tag("due") == str(date.today() + timedelta(1))
+    for typed in ("2027-02-30", "nextweek"):
+        with pytest.raises(BadInput, match="not a due day"):
+            keeper.tag(task.id, {"due": typed})
+
+
 def test_no_break_spaces_are_spaces(log, todo):
     log(0, "I'll\xa0send\xa0the keys on\xa0Friday.\n")
     assert todo() == ["I'll send the keys on Friday."]
@@ -183,6 +205,7 @@ def test_a_new_due_day_replaces_the_old(keeper, log, only):
         ("next monday", "2026-03-09"),
         ("tomorrow morning", "2026-03-05"),
         ("by the 2nd", "2026-04-02"),
+        ("in six days", "2026-03-10"),
         ("in two weeks", "2026-03-18"),
         ("by the end of the month", "2026-03-31"),
         ("before jan 5, 2027", "2027-01-05"),

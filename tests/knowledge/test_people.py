@@ -166,3 +166,14 @@ def test_a_little_talk_costs_no_call_and_an_outage_stops_no_rule(fake, engine, c
     with pytest.raises(Unavailable):
         engine.jobs.drain()
     assert [note.text for note in engine.people.card(Scope(), "owner")] == ["I like jazz."]
+
+
+def test_a_note_may_tell_of_a_move(keeper, card):
+    for text in (
+        "The user lives in Berlin.",
+        "The user moved to Paris.",
+        "User moved to Postgres.",
+    ):
+        keeper.put(text)
+        card()
+    assert card() == ["The user moved to Paris."]

@@ -7,12 +7,12 @@ import sys
 import pytest
 from learn.work import (
     DEPLOY,
-    ME,
     RIGHT,
     STUMBLE,
     book,
     failed,
     host_messages,
+    playbooks,
     ran,
     stumble,
     transcript,
@@ -23,6 +23,8 @@ from talk import talk
 from keep.errors import StoreError
 from keep.learn.playbooks import Playbooks
 from keep.openclaw.transcripts import read_turns
+from keep.policy.rulefile import Rule
+from keep.store import turns
 
 CITING = (DEPLOY, [ran(RIGHT)], "Done, by devops-00001.")
 ADD = {
@@ -186,7 +188,20 @@ def test_with_no_model_of_its_own_it_asks_the_host_s(keep):
     keep.write("../openclaw/openclaw.json", '{"plugins": {"entries": {"keep": {"enabled": true}}}}')
     env = {"KEEP_LOCAL_ONLY": "0", "KEEP_LLM": "none", "KEEP_EMBEDDER": "local"}
     env |= {"KEEP_NO_DAEMON": "1", "PATH": f"{host.parent}{os.pathsep}{keep.env['PATH']}"}
-    assert keep.json("learn", keep.write("s1.jsonl", transcript(*STUMBLE)), env=env)["added"] == 1
+    del keep.env["KEEP_LOCAL_ONLY"], env["KEEP_LOCAL_ONLY"]
+    path = keep.write("s1.jsonl", transcript(*STUMBLE))
+    for local_only, added in (("true", 0), ("false", 1)):
+        keep("config", "local_only", local_only, env=env)
+        assert keep.json("learn", path, "--reprocess", env=env)["added"] == added
+
+
+def test_what_a_rule_of_the_owner_s_ignores_is_neither_logged_nor_learned(engine, sh):
+    engine.writer.policy.save([Rule("private", "mentions('billing', 'region')", "ignore")])
+    stumble(engine)
+    sh("learn", sh.file("s1.jsonl", transcript(*STUMBLE)))
+    logged = turns.recent(engine.db, ME)
+    assert len(logged) == 2 and "deploy" not in repr(logged).lower()
+    assert engine.skills.all(ME) == playbooks(engine) == []
 
 
 @pytest.mark.parametrize("what", ["skill", "message", "phrase", "session"])
@@ -202,7 +217,7 @@ def test_what_is_forgotten_is_not_learned_again(engine, sh, what):
     assert "region" not in (engine.db.folder / "skills/main/skillbook.md").read_text()
     sh("learn", path, "--reprocess")
     assert sh.json("skills", "--all") == []
-    assert bool(engine.playbooks.all(ME)) == (what == "skill")
+    assert bool(playbooks(engine)) == (what == "skill")
 
 
 def test_an_export_carries_how_far_it_read_and_what_it_counted(sh, elsewhere):

@@ -1,7 +1,7 @@
 from datetime import date
 
 import pytest
-from learn.work import DEPLOY, ME, RIGHT, WRONG, failed, offered, ran, stumble
+from learn.work import DEPLOY, RIGHT, WRONG, failed, offered, playbooks, ran, stumble
 from talk import talk
 
 from keep.learn.playbooks import Playbook
@@ -10,7 +10,7 @@ from keep.model import Step
 
 
 def steps_of(engine):
-    return [list(Playbook.parse(note.text).steps) for note in engine.playbooks.all(ME)]
+    return [list(Playbook.parse(note.text).steps) for note in playbooks(engine)]
 
 
 def test_a_success_leaves_its_steps_less_the_dead_ends(engine):
@@ -89,7 +89,7 @@ def test_reuse_and_steps_saved_are_counted_from_the_log(engine, sh):
 
 def test_a_deleted_playbook_stays_deleted(engine, sh):
     talk(engine, DEPLOY, "Done.", steps=(ran(RIGHT),))
-    sh("del", engine.playbooks.all(ME)[0].id)
+    sh("del", playbooks(engine)[0].id)
     talk(engine, DEPLOY, "Done.", steps=(ran(RIGHT),), session="later")
     assert steps_of(engine) == []
 

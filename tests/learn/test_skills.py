@@ -2,7 +2,7 @@ import json
 import time
 
 import pytest
-from learn.work import DEPLOY, ME, RIGHT, WRONG, book, failed, offered, ran, stumble
+from learn.work import DEPLOY, ME, RIGHT, WRONG, book, failed, offered, playbooks, ran, stumble
 from talk import GUEST, talk, turn
 
 from keep.model import Scope, estimate_tokens
@@ -66,9 +66,9 @@ def test_an_explanation_that_gets_a_failed_task_done_is_a_correction(
     talk(engine, task, "That failed.", steps=(failed(wrong),))
     talk(engine, said, "Done.", steps=(ran(right),))
     talk(engine, "Thanks!", "Welcome.")
-    assert len(engine.playbooks.all(ME)) == 1
-    skills, playbooks = offered(engine, task)
-    assert said in skills and right in playbooks and f"`{wrong}`" not in playbooks
+    assert len(playbooks(engine)) == 1
+    skills, steps = offered(engine, task)
+    assert said in skills and right in steps and f"`{wrong}`" not in steps
 
 
 @pytest.mark.parametrize("said", ["Show me the staging logs", "What is the load on staging?"])
@@ -107,7 +107,7 @@ def test_nothing_is_learned_from_a_plain_retry_a_bare_no_or_an_exception(engine)
 def test_a_message_days_later_in_the_same_session_corrects_nothing(engine):
     talk(engine, DEPLOY, "Done.", steps=(ran(RIGHT),), at=time.time() - 3 * 86400)
     talk(engine, "Never use my card for train tickets", "Noted.")
-    assert engine.skills.all(ME) == [] and len(engine.playbooks.all(ME)) == 1
+    assert engine.skills.all(ME) == [] and len(playbooks(engine)) == 1
 
 
 def test_only_the_owner_teaches_and_only_the_owner_is_told(engine):
@@ -115,7 +115,7 @@ def test_only_the_owner_teaches_and_only_the_owner_is_told(engine):
     stumble(engine, scope=guest, sender=GUEST)
     stumble(engine, scope=group, session="group")
     stumble(engine, trigger="cron", session="cron")
-    assert engine.skills.all(ME) == engine.skills.all(guest) == engine.playbooks.all(ME) == []
+    assert engine.skills.all(ME) == engine.skills.all(guest) == playbooks(engine) == []
     stumble(engine)
     assert all(offered(engine, DEPLOY))
     for scope in (guest, group, Scope("work")):

@@ -4,7 +4,9 @@ import json
 
 from talk import talk
 
+from keep.learn.playbooks import PLAYBOOKS
 from keep.model import Scope, Step
+from keep.store import notes
 
 ME = Scope()
 DEPLOY = "Deploy the billing service to staging"
@@ -29,6 +31,10 @@ def stumble(engine, **details):
     """A call fails, the owner corrects it, and the next call works."""
     for said, steps, reply in STUMBLE:
         talk(engine, said, reply, steps=tuple(steps), **details)
+
+
+def playbooks(engine):
+    return notes.select(engine.db, ME, PLAYBOOKS)
 
 
 def section(block, title):

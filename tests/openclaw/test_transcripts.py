@@ -63,7 +63,7 @@ def test_the_database_gives_each_turn_to_its_speaker(env):
     audiences = [turn.scope.audience for turn in found]
     assert audiences == ["owner", "guest:telegram:2002", "group:telegram:-100"]
     assert (found[0].id, found[0].model_failed) == ("r1", False)
-    assert len(holding(env, "main", "LIKE  gin")) == 1 and not holding(env, "main", "rum")
+    assert len(holding(env, "main", "LIKE-gin")) == 1 and not holding(env, "main", "rum")
 
 
 @pytest.mark.parametrize(
@@ -135,3 +135,14 @@ def test_the_spool_is_drained_into_its_own_store_only(engine, env):
     spool.drain(engine)
     assert len(notes.select(engine.db, Scope(), Filter(frozenset({Kind.MESSAGE})))) == 2
     assert [path.name for path in folder.iterdir()] == ["theirs.json"]
+
+
+def test_an_incognito_session_is_read_by_no_way(engine, env):
+    key = "agent:main:dashboard:incognito-1"
+    path = write_transcript(configure(env, {}), OLD)
+    path.with_name("sessions.json").write_text(json.dumps({key: {"sessionId": "s1"}}))
+    run = facts(id="unnamed-1", at=(T - 1) * 1000) | {"sessionKey": key}
+    (folder := spool.plugin_state(env) / "spool").mkdir(parents=True)
+    (folder / "a.json").write_text(json.dumps({"run": run, "store": env["KEEP_STORE_PATH"]}))
+    spool.drain(engine)
+    assert [*read_turns(env, "main", [path]), *notes.select(engine.db, Scope())] == []

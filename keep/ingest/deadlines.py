@@ -6,14 +6,13 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from functools import cache
 
-from keep.ingest.dates import MONTH, date_in, month_number
+from keep.ingest.dates import COUNTS, MONTH, date_in, month_number
 
 Reader = Callable[[re.Match[str], date], date | None]
 
 WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _DAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 _HAN = "一二三四五六七八九十"
-_COUNTS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "ten": 10}
 _LEAD = r"(?:\b(?:due:? |due (?:by|on) |by |before |on |until |for |@due\(|no later than )|📅 ?)?"
 _LOOKS_BACK = re.compile(
     r"(?:\b(?:last|from|since|of|dated|every|each|after) (?:the )?|[上每]个?)$"
@@ -42,7 +41,7 @@ def _readers() -> list[tuple[re.Pattern[str], Reader]]:
     """The more exact first."""
     day, han = r"(?P<day>\d\d?)(?:st|nd|rd|th)?\b", rf"\d\d?|[{_HAN}]{{1,3}}"
     year = r"(?:,? (?P<year>20\d\d)\b)?"
-    count = "|".join([r"\d{1,3}", *_COUNTS])
+    count = "|".join([r"\d{1,3}", *COUNTS])
     week = "(?:周|星期|礼拜)"
     readers: dict[str, Reader] = {
         r"(?<![\w/-])(?:20\d\d[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?\.\d\d?\.20\d\d)(?![\w-]|\.\w)": (
@@ -125,7 +124,7 @@ def _day_of_month(found: re.Match[str], today: date) -> date:
 
 
 def _in(found: re.Match[str], today: date) -> date:
-    count = _COUNTS.get(found["count"]) or _number(found["count"])
+    count = COUNTS.get(found["count"]) or _number(found["count"])
     return today + timedelta(count * _UNIT_DAYS[found["unit"]])
 
 
