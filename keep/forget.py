@@ -33,6 +33,7 @@ class Plan:
     told: list[LoggedTurn] = field(default_factory=list)
     """Turns that were only given it. They lose their block, and keep the rest of their record."""
     events: list[Event] = field(default_factory=list)
+    arms: list[str] = field(default_factory=list)
 
 
 class Forgetting:
@@ -75,6 +76,8 @@ class Forgetting:
             and (self._holds(turn.block) or any(i.id in ids for i in turns.items(self._db, turn)))
         ]
         plan.events = [e for e in events.recent(self._db, self._scope) if self._tells(e, ids, plan)]
+        known = arms.of(self._db, self._scope).values()
+        plan.arms = [arm.id for arm in known if self._holds(f"{arm.id}\n{arm.path}")]
         return plan
 
     def carry_out(self) -> Plan:
@@ -93,12 +96,7 @@ class Forgetting:
             jobs.remove(db, self._scope, [note.id for note in plan.erased.values()])
             for path in filter(self._holds, files.under(db, self._scope)):
                 files.remove(db, self._scope, path)
-            named = [
-                id
-                for id, arm in arms.of(db, self._scope).items()
-                if self._holds(f"{id}\n{arm.path}")
-            ]
-            arms.erase(db, self._scope, named)
+            arms.erase(db, self._scope, plan.arms)
             passages.purge(db)
         engine.skills.write_book(self._scope)
         engine.ranker.drop_index()

@@ -45,14 +45,17 @@ _SCENES = {
     ),
     "devops": (
         r"deploy\w*|docker\w*|kubernetes|k8s|kubectl|helm|terraform|ansible|nginx|systemd|ssh|dns"
-        r"|staging|rollback|servers?|aws|gcp|ci|tls|systemctl",
+        r"|staging|rollback|servers?|aws|gcp|ci|tls|systemctl|linux|ubuntu|debian",
         "部署|运维|服务器|上线|回滚|容器|集群|域名",
     ),
     "research": (
         r"research\w*|arxiv|literature|citations?|web search|web fetch|search the web|look up",
         "调研|研究|论文|文献|搜索|查资料",
     ),
-    "data": (r"csv|xlsx|spreadsheets?|datasets?|dataframe|pandas|pdf", "表格|数据集|数据分析|报表"),
+    "data": (
+        r"csv|xlsx|spreadsheets?|datasets?|dataframe|pandas|pdf|postgres\w*|mysql|sqlite|redis",
+        "表格|数据集|数据分析|报表",
+    ),
     "writing": (
         r"proofread|blog post|newsletter|essay|rewrite|translate",
         "写作|润色|翻译|文案|草稿",

@@ -7,6 +7,7 @@ import sys
 import pytest
 from learn.work import (
     DEPLOY,
+    ME,
     RIGHT,
     STUMBLE,
     book,

@@ -94,6 +94,9 @@ wifi密码改成了⟦sunflower⟧。
 
 HARMLESS = f"""
 I forgot my password again.
+Tests pass: 142/142
+Review pass: 2026-12-20
+Boarding pass: LH1234
 The password is wrong.
 The password is stored in 1Password.
 The password is in the vault, under "staging".
