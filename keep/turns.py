@@ -1,6 +1,7 @@
 """A turn begins with its block, and ends in captured messages and the turn log."""
 
 import json
+import re
 import time
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
@@ -23,6 +24,8 @@ MOST_STEPS = 200
 TEXT_CHARACTERS = 4000
 STEP_CHARACTERS = 500
 TIDY_EVERY = 100
+_FIGURE = re.compile(r"(?!(?:19|20)\d\d$)\d{3,}(?<!00)")
+"""Seldom shared by chance, as a year or a round number is."""
 
 
 class Turns:
@@ -145,4 +148,9 @@ def _is_used(item: LoggedItem, block: str, done: str, fresh: set[str]) -> bool:
         word for word in words(text) if len(word) > 4 or not word.isascii() or word.isdigit()
     }
     cited = len(item.id) > 8 and item.id in done
-    return cited or len(telling & fresh) >= min(6, max(2, len(telling) // 3))
+    taken = telling & fresh
+    return (
+        cited
+        or any(map(_FIGURE.fullmatch, taken))
+        or len(taken) >= min(6, max(2, len(telling) // 3))
+    )

@@ -84,6 +84,14 @@ def test_the_log_says_what_was_injected_and_used(engine, keeper):
     assert {i.id: i.used for i in turns.items(engine.db, logged)} == {used: True, unused: False}
 
 
+def test_a_short_reply_that_takes_a_figure_has_used_its_source(engine, keeper):
+    keeper.put("The boiler, serial 4471, was fitted by Hartley Brothers during renovation works.")
+    engine.jobs.drain()
+    talk(engine, "What is the boiler's serial?", "4471.")
+    [logged] = turns.recent(engine.db, Scope())
+    assert [item.used for item in turns.items(engine.db, logged)] == [True]
+
+
 def test_old_turns_leave_the_log_and_their_messages_stay(engine):
     talk(engine, FACT, at=time.time() - 91 * 86400)
     talk(engine, "The gutters were cleared today.")

@@ -57,8 +57,7 @@ def file_limit(agent: Agent, name: str) -> int:
 def _whole(payload: Payload, agent: Agent) -> Iterator[str]:
     """The workspace files that the host puts in the prompt uncut."""
     room = _count(agent.setting("bootstrapTotalMaxChars"), ALL_FILES_CHARS)
-    for file in payload.listed("files"):
-        path, size = str(file.get("path")), _count(file.get("chars"), 0)
+    for path, size in payload.files().items():
         limit = min(file_limit(agent, path.rpartition("/")[2]), room)
         room -= min(size, limit)
         if size <= limit:

@@ -123,9 +123,8 @@ def _skills(prompt: str) -> list[Part]:
 
 def _files(payload: Payload) -> list[Part]:
     return [
-        Part(f"file:{file['path']}", file["chars"] // 4, core=Path(file["path"]).name in CORE_FILES)
-        for file in payload.listed("files")
-        if file["chars"]
+        Part(f"file:{path}", size // 4, core=Path(path).name in CORE_FILES)
+        for path, size in payload.files().items()
     ]
 
 

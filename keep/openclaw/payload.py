@@ -33,3 +33,12 @@ class Payload:
     def listed(self, name: str) -> list[dict[str, Any]]:
         found = self.fields.get(name)
         return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []
+
+    def files(self) -> dict[str, int]:
+        """The workspace files in the prompt, each with its length in characters."""
+        return {
+            path: size
+            for file in self.listed("files")
+            if isinstance(path := file.get("path"), str) and "\0" not in path
+            if isinstance(size := file.get("chars"), int) and size > 0
+        }
