@@ -15,6 +15,7 @@ from keep.text import MB
 WORDS = "boiler passport invoice telescope orchard ferry violin server roof ledger kiln harbour"
 DAYS = 200
 """The turns are spread over more days than the log keeps."""
+BYTES_A_TURN, BYTES_A_LOGGED_TURN = 5_000, 10_000
 
 
 def send(keep, arguments, stdin):
@@ -32,7 +33,7 @@ def send(keep, arguments, stdin):
 def test_memory_stays_flat_and_the_disk_follows_the_text(keep, size):
     rng, count, start = random.Random(1), size(240, 20_000), time.time() - DAYS * 86400
     daemon = psutil.Process(keep.json("daemon", "start")["pid"])
-    memory, disk = [], []
+    memory = []
     for n in range(count):
         one, other = rng.sample(WORDS.split(), 2)
         said = f"The {one} number {n} goes beside the {other}. What do we know of that {other}?"
@@ -44,13 +45,13 @@ def test_memory_stays_flat_and_the_disk_follows_the_text(keep, size):
             keep("pending", "--wait")
             memory.append(daemon.memory_info().rss / MB)
             with closing(Database(keep.store)) as db:
-                disk.append(db.value("PRAGMA page_count") * db.value("PRAGMA page_size") / MB)
+                disk = db.value("PRAGMA page_count") * db.value("PRAGMA page_size")
                 logged = db.value("SELECT count(*) FROM turns")
-            print(f"{n + 1} turns, {logged} logged: {memory[-1]:.0f} MB, {disk[-1]:.1f} on disk")
+            print(f"{n + 1} turns, {logged} logged: {memory[-1]:.0f} MB, {disk / MB:.0f} on disk")
+            assert disk < MB / 2 + n * BYTES_A_TURN + logged * BYTES_A_LOGGED_TURN
 
     # The index in memory holds a vector for each message, and nothing else may grow.
     assert memory[-1] - memory[0] < 20 + 2 * count * 2000 / MB
-    assert disk[3] - disk[2] < 1.5 * disk[3] / 4
     assert logged <= min(turns.MOST_TURNS, count * 90 / DAYS) + turns.TIDY_EVERY
     assert (keep.store / channel.LOG).stat().st_size <= LOG_BYTES
     assert_recovered(keep)
