@@ -71,7 +71,9 @@ def inspector(store: Store) -> Iterator[Page]:
     server = subprocess.Popen(command, env=store.env, text=True, stdout=subprocess.PIPE)
     try:
         with sync_playwright() as playwright:
-            page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+            env = {"PATH": store.env["PATH"], "HOME": str(store.folder.parent)}
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), env=env)
+            page = browser.new_page()
             page.goto(f"{server.stdout.readline().strip()}#/policy")
             page.wait_for_selector("h1")
             yield page

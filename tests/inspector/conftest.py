@@ -2,6 +2,7 @@ import shutil
 
 import httpx
 import pytest
+from conftest import isolated
 from playwright.sync_api import expect, sync_playwright
 
 from keep.inspector.server import Inspector
@@ -36,11 +37,12 @@ def routes(served):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser(tmp_path_factory):
     chromium = shutil.which("chromium") or pytest.fail("Install chromium, or add -m 'not browser'.")
     expect.set_options(timeout=30_000)
+    env = isolated(tmp_path_factory.mktemp("browser"))  # Chromium writes to its home
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET_BROWSER)
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET_BROWSER, env=env)
 
 
 @pytest.fixture
