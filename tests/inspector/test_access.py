@@ -54,22 +54,28 @@ def test_the_address_given_to_a_browser_works_once(served):
     assert "location" not in fetch(served.one_time_url).headers
 
 
+def heed_ctrl_c():
+    """A test run that was started in the background passes on an ignored SIGINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def test_keep_inspect_prints_its_address_opens_a_browser_and_stops_on_ctrl_c(keep):
     browser = keep.write("browser", f'#!/bin/sh\necho "$1" > {keep.cwd}/opened\n')
     browser.chmod(0o700)
     command = [sys.executable, "-m", "keep", "inspect", "--port", "0", "--json"]
     options = {"env": keep.env | {"BROWSER": str(browser)}, "cwd": keep.cwd, "text": True}
     with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=heed_ctrl_c, **options
     ) as process:
         try:
             printed = json.loads(process.stdout.readline())
             opened = eventually(lambda: "".join(f.read_text() for f in keep.cwd.glob("opened")))
             assert printed["token"] not in opened
             assert fetch(opened.strip(), follow_redirects=True).url == printed["url"]
-        finally:
             process.send_signal(signal.SIGINT)
-        assert "Traceback" not in process.communicate(timeout=60)[1]
+            assert "Traceback" not in process.communicate(timeout=60)[1]
+        finally:
+            process.kill()
     assert process.returncode == 0
 
 
