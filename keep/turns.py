@@ -43,7 +43,7 @@ class Turns:
 
     def record(self, turn: Turn, block: Block) -> None:
         with self._db.write():
-            logged = self._log(turn)
+            logged = self._log(turn, self._may_quote(turn))
             tokens = estimate_tokens(block.text)
             turns.save(
                 self._db, replace(logged, block=block.text, tokens=tokens, warning=block.warning)
@@ -57,7 +57,8 @@ class Turns:
         if was_forgotten(self._writer, turn):
             return
         with self._db.write():
-            logged = self._log(turn)
+            quoted = self._may_quote(turn)
+            logged = self._log(turn, quoted)
             if self._may_keep(turn):
                 capture(self._db, self._writer, turn)
             if logged.ended_at is not None or turn.model_failed or turn.scope.audience == NOBODY:
@@ -65,7 +66,7 @@ class Turns:
             said = [message.text for message in turn.messages if message.role == "assistant"]
             reply = "\n".join(said)
             steps = turn.steps[:MOST_STEPS]
-            if self._may_quote(turn):
+            if quoted:
                 steps = tuple(self._clean_step(turn, step) for step in steps)
                 logged = replace(logged, reply=self._kept(turn, reply))
             else:
@@ -94,8 +95,8 @@ class Turns:
             turns.prune(self._db, before, MOST_TURNS)
             events.prune(self._db, before, MOST_EVENTS)
 
-    def _log(self, turn: Turn) -> LoggedTurn:
-        prompt = self._kept(turn, turn.prompt) if self._may_quote(turn) else ""
+    def _log(self, turn: Turn, quoted: bool) -> LoggedTurn:
+        prompt = self._kept(turn, turn.prompt) if quoted else ""
         logged = turns.start(self._db, replace(turn, prompt=prompt))
         self._once(logged, "on_task_start", channel=turn.channel, trigger=turn.trigger)
         if logged.pk % TIDY_EVERY == 0:

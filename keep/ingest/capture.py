@@ -1,5 +1,6 @@
 """A turn's messages become notes, each once."""
 
+from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import Any
 
@@ -29,9 +30,9 @@ def was_forgotten(writer: Writer, turn: Turn) -> bool:
 def is_withheld(writer: Writer, turn: Turn) -> bool:
     """A rule of the user's keeps some of it out, so none of its words are logged or learned."""
     asked = Message("", "user", turn.sender, turn.prompt, turn.at)
-    return any(
-        writer.policy.withholds(Facts(message.text[:MAX_CHARACTERS], **_facts(turn, message)))
-        for message in turn.messages or [asked]
+    return writer.policy.withholds_any(
+        Facts(message.text[:MAX_CHARACTERS], **facts)
+        for message, facts in _with_facts(turn, turn.messages or [asked])
     )
 
 
@@ -39,7 +40,7 @@ def capture(db: Database, writer: Writer, turn: Turn) -> int:
     """Offer each new message to the write policy, and give the number stored."""
     stored = 0
     with db.write():
-        for message in turn.messages:
+        for message, facts in _with_facts(turn, turn.messages):
             id = message_id(turn.scope, message)
             broken_off = turn.model_failed and message.role == "assistant"
             if broken_off or notes.own(db, turn.scope, id):
@@ -50,21 +51,18 @@ def capture(db: Database, writer: Writer, turn: Turn) -> int:
                 turn.scope,
                 _draft(turn, message, id, text),
                 duplicate=any(echo.tag("sender") == message.sender.id for echo in echoes),
-                **_facts(turn, message),
+                **facts,
             )
             stored += note is not None
     return stored
 
 
-def _facts(turn: Turn, message: Message) -> dict[str, Any]:
-    return {
-        "role": message.role,
-        "trigger": turn.trigger,
-        "channel": turn.channel,
-        "sender": message.sender.id,
-        "scene": scene(turn.prompt, [step.tool for step in turn.steps]),
-        "metadata": message.metadata,
-    }
+def _with_facts(turn: Turn, said: Iterable[Message]) -> Iterator[tuple[Message, dict[str, Any]]]:
+    turn_scene = scene(turn.prompt, [step.tool for step in turn.steps])
+    shared = {"trigger": turn.trigger, "channel": turn.channel, "scene": turn_scene}
+    for message in said:
+        own = {"role": message.role, "sender": message.sender.id, "metadata": message.metadata}
+        yield message, {**shared, **own}
 
 
 def _draft(turn: Turn, message: Message, id: str, text: str) -> Draft:

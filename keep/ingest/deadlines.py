@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from functools import cache
 
 from keep.ingest.dates import COUNTS, MONTH, date_in, month_number
+from keep.text import compiled
 
 Reader = Callable[[re.Match[str], date], date | None]
 
@@ -71,7 +72,7 @@ def _readers() -> list[tuple[re.Pattern[str], Reader]]:
         r"|今[天晚]|下班": lambda _, today: today,
     }
     return [
-        (re.compile(rf"{_LEAD}(?:{pattern})(?:[之以]?前)?", re.ASCII), read)
+        (compiled(rf"{_LEAD}(?:{pattern})(?:[之以]?前)?"), read)
         for pattern, read in readers.items()
     ]
 

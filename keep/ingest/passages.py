@@ -98,7 +98,7 @@ def _blocks(note: Note) -> Iterator[Block]:
     if note.state != State.LIVE:
         return
     skipped = 0 if note.kind == Kind.MESSAGE else front_matter(note.text)[1]
-    sender = note.tag("name") if note.kind == Kind.MESSAGE else None
+    sender = _sender_name(note)
     for block in _split("\n" * skipped + "".join(note.text.split("\n", skipped)[skipped:])):
         yield replace(block, speaker=sender) if sender and not block.speaker else block
 
@@ -135,8 +135,7 @@ def _passage(db: Database, note: Note, block: Block, pk: int) -> Passage:
     context = topic if len(said) < SELF_CONTAINED_TERMS else ""
     wording = " ".join([context, block.speaker, note.tag("sender") or "", *said])
     # In "Bob: hi", sent by Ann, either may be the one who is asked about.
-    sender = note.tag("name") if note.kind == Kind.MESSAGE else None
-    about = _about(topic, _title(note), f"{block.speaker} {sender or ''}")
+    about = _about(topic, _title(note), f"{block.speaker} {_sender_name(note)}")
     return Passage(
         pk=pk,
         note=note.pk,
@@ -159,6 +158,10 @@ def _passage(db: Database, note: Note, block: Block, pk: int) -> Passage:
 
 def _hash(text: str) -> int:
     return zlib.crc32(text.encode()) >> 1
+
+
+def _sender_name(note: Note) -> str:
+    return (note.tag("name") or "") if note.kind == Kind.MESSAGE else ""
 
 
 def _title(note: Note) -> str:

@@ -19,12 +19,12 @@ _STANCE = frozenset(
         " now actually really please instead user owner"
     )
 ) | {"喜欢", "讨厌", "避免", "现在", "其实", "不再", "不喜", "不要", "再喜"}
+_STANCE_CHARACTERS = frozenset("".join(filter(is_unspaced, _STANCE)))
 
 
 def subject(text: str) -> set[str]:
     """What a statement is about, whichever side it takes."""
-    characters = set("".join(filter(is_unspaced, _STANCE)))
-    return set(stems(text)) - FUNCTION_WORDS - _STANCE - characters
+    return set(stems(text)) - FUNCTION_WORDS - _STANCE - _STANCE_CHARACTERS
 
 
 def overlap(one: set[str], other: set[str]) -> float:

@@ -92,12 +92,14 @@ class Policy:
                 return Verdict(rule.action == "store", rule.name, rule.reason or rule.condition)
         return Verdict(True, "everything-else", "No rule is against it.")
 
-    def withholds(self, facts: Facts) -> bool:
-        """Whether a rule of the user's ignores it. That is for privacy, where a default only
+    def withholds_any(self, texts: Iterable[Facts]) -> bool:
+        """Whether a rule of the user's ignores one. That is for privacy, where a default only
         says that it is not worth recalling."""
-        if not (self.saved or self._added) or (verdict := self.judge(facts)).keep:
+        if not (self.saved or self._added):
             return False
-        return all(rule.name != verdict.rule for rule in DEFAULT_RULES)
+        defaults = {rule.name for rule in DEFAULT_RULES}
+        verdicts = map(self.judge, texts)
+        return any(not verdict.keep and verdict.rule not in defaults for verdict in verdicts)
 
     def add(self, rule: Rule) -> None:
         """Apply a rule until this process ends."""

@@ -187,9 +187,9 @@ def test_with_no_model_of_its_own_it_asks_the_host_s(keep):
     host = keep.write("bin/openclaw", f"#!{sys.executable}\nprint({answer!r})\n")
     host.chmod(0o700)
     keep.write("../openclaw/openclaw.json", '{"plugins": {"entries": {"keep": {"enabled": true}}}}')
-    env = {"KEEP_LOCAL_ONLY": "0", "KEEP_LLM": "none", "KEEP_EMBEDDER": "local"}
+    env = {"KEEP_LLM": "none", "KEEP_EMBEDDER": "local"}
     env |= {"KEEP_NO_DAEMON": "1", "PATH": f"{host.parent}{os.pathsep}{keep.env['PATH']}"}
-    del keep.env["KEEP_LOCAL_ONLY"], env["KEEP_LOCAL_ONLY"]
+    del keep.env["KEEP_LOCAL_ONLY"]
     path = keep.write("s1.jsonl", transcript(*STUMBLE))
     for local_only, added in (("true", 0), ("false", 1)):
         keep("config", "local_only", local_only, env=env)
