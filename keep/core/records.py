@@ -97,6 +97,8 @@ class CommitmentRecord(DerivedRecord):
     """A model found it, and the rules did not."""
     guessed: bool = False
     """The rules took it for a task by its heading or its wording, and no syntax says so."""
+    by_model: bool = False
+    """A model confirmed it, and so a model may take that back."""
 
 
 @dataclass(frozen=True)

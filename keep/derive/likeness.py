@@ -22,6 +22,12 @@ def overlap(one: set[str], other: set[str]) -> float:
     return len(one & other) / max(1, min(len(one), len(other)))
 
 
+def is_about(statement: str, text: str) -> bool:
+    """Whether a text shares a word with a short statement, or two with a longer one."""
+    wanted = subject(statement)
+    return len(wanted & subject(text)) >= max(1, min(2, len(wanted) // 3))
+
+
 def is_negative(text: str) -> bool:
     return _NEGATION(text)
 

@@ -31,6 +31,7 @@ _QUESTION = re.compile(r"[?？](?!\w*=)[^.!?。！？]*$")
 _BY_PLACE = (Trait.SPOKEN | Trait.UNDATED).value
 _NUMBER = re.compile(r"\d+")
 _TIMESTAMP = re.compile(r"[-*+\s[(]*(?:\d{4}-\d\d-\d\d[T ]?|\d\d?:\d\d[\d:.]*Z?)+\W")
+_LABELS = {Kind.DIGEST: "topic", Kind.CONCLUSION: "when"}
 _MARKUP = re.compile(r"[*`#|]+")
 
 
@@ -74,6 +75,11 @@ def index_note(db: Database, note: Note, anew: bool = False) -> None:
     passages.add(db, added)
 
 
+def found_by(note: Note) -> str:
+    """A digest's topics, or the requests that a preference bears on. They serve as its heading."""
+    return "; ".join(note.tags.get(_LABELS[note.kind], ())) if note.kind in _LABELS else ""
+
+
 def embedded_text(heading: str, speaker: str, text: str) -> str:
     """Free of dates, file names and neighbours, so that neither a move nor a repeat costs more."""
     words = unmarked(text)
@@ -103,9 +109,10 @@ def _chunks(note: Note) -> Iterator[Chunk]:
     if shown := "; ".join(f"{key}: {', '.join(values)}" for key, values in fields.items()):
         for chunk in split(shown):
             yield replace(chunk, lines=(1, skipped), speaker="", section=-1)
-    sender = _sender_name(note)
+    sender, labels = _sender_name(note), found_by(note)
     text = "\n" * skipped + "".join(note.text.split("\n", skipped)[skipped:])
     for chunk in _split(text, note.kind == Kind.MESSAGE and bool(note.provenance.person)):
+        chunk = replace(chunk, headings=(labels,)) if labels else chunk
         yield replace(chunk, speaker=sender) if sender and not chunk.speaker else chunk
 
 

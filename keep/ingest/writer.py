@@ -25,7 +25,7 @@ from keep.core.records import Record, SourceRecord
 from keep.core.text import MAX_TEXT_BYTES, MB, shorten
 from keep.ingest.forgotten import Forgotten, is_blank
 from keep.ingest.front_matter import front_matter
-from keep.ingest.passages import index_note
+from keep.ingest.passages import found_by, index_note
 from keep.policy.injected import strip_block
 from keep.policy.rules import Facts, Policy, classified
 from keep.policy.secrets import mask
@@ -252,7 +252,7 @@ def _drafted(scope: Scope, draft: Draft, old: Note | None, provenance: Provenanc
 
 def _indexed(note: Note) -> tuple[object, ...]:
     """All that its passages depend on."""
-    return note.text, note.date, note.state, note.provenance
+    return note.text, note.date, note.state, note.provenance, found_by(note)
 
 
 def _with_tags(note: Note, user: Tags, found: Tags) -> Note:

@@ -10,7 +10,7 @@ from keep.core.model import RECORDS, SOURCE_KINDS, Kind, Note, State
 from keep.ingest import rewriting
 from keep.ingest.passages import index_note
 from keep.memory.facet import Facet
-from keep.store import events, files, jobs, journal, links, notes, versions
+from keep.store import consolidated, events, files, jobs, journal, links, notes, versions
 from keep.store.journal import Image, JournalEntry
 
 
@@ -50,6 +50,8 @@ class Undoing(Facet):
             for pk, before, after in images:
                 if before:
                     self._restore(found[pk], before, after)
+            if entry.kind == "consolidation":  # or a recheck would bring the same changes back
+                consolidated.mark_entries(self._db, found.values())
             self._erase(made, rewritten, entry)
             events.erase(self._db, range(entry.first_event, entry.last_event + 1))
             if entry.rules is not None:

@@ -1,10 +1,11 @@
-"""Which passages consolidation has still to read."""
+"""Which passages consolidation has still to read, and which entries to check again."""
 
 import json
 from collections.abc import Iterable
+from datetime import date
 from typing import NamedTuple
 
-from keep.core.model import Scope
+from keep.core.model import Note, Scope
 from keep.store.database import Database
 from keep.store.passages import Passage, Trait
 
@@ -19,6 +20,15 @@ _UNREAD = f"""
         AND (n.id LIKE '%/memory/%' OR n.id LIKE '%/memory.md' OR NOT p.traits & {Trait.UNDATED}))
     AND (n.kind != 'message' OR n.created_at <= :until)
     AND NOT p.traits & {Trait.CODE | Trait.DATA}
+    AND p.pk NOT IN (SELECT passage FROM consolidated)
+"""
+# Open commitments and a model's facts, once their day is over. The owner's own need no check.
+_UNCHECKED = """
+    FROM notes n CROSS JOIN passages p ON p.note = n.pk
+    WHERE n.kind IN ('commitment', 'conclusion') AND n.state = 'live' AND n.agent = :agent
+    AND n.audience = 'owner' AND n.date < :today AND json_extract(n.data, '$.edited') IS NOT 1
+    AND EXISTS (SELECT 1 FROM tags WHERE note = n.pk AND (+key = 'status' AND value = 'open'
+        OR +key = 'quote' AND json_extract(n.data, '$.disputes') IS NULL))
     AND p.pk NOT IN (SELECT passage FROM consolidated)
 """
 
@@ -53,8 +63,18 @@ def unread(db: Database, scope: Scope, sitting: Sitting, until: float, limit: in
     return [Passage(*row) for row in rows]
 
 
+def unchecked(db: Database, scope: Scope, limit: int) -> list[int]:
+    """The pks of entries. Commitments come together, so that a model sees which are copies."""
+    rows = db.all(
+        f"SELECT DISTINCT n.pk {_UNCHECKED} ORDER BY n.kind, n.date DESC, n.pk LIMIT :limit",
+        {"agent": scope.agent, "today": str(date.today()), "limit": limit},
+    )
+    return [row[0] for row in rows]
+
+
 def count_unread(db: Database, scope: Scope) -> int:
-    return int(db.value(f"SELECT count(*) {_UNREAD}", {"agent": scope.agent, "until": 1e12}))
+    sql = f"SELECT (SELECT count(*) {_UNREAD}) + (SELECT count(*) {_UNCHECKED})"
+    return int(db.value(sql, {"agent": scope.agent, "until": 1e12, "today": str(date.today())}))
 
 
 def are_unread(db: Database, pks: list[int]) -> bool:
@@ -70,3 +90,8 @@ def are_unread(db: Database, pks: list[int]) -> bool:
 def mark(db: Database, pks: Iterable[int]) -> None:
     sql = "INSERT OR IGNORE INTO consolidated SELECT pk FROM passages WHERE pk = ?"
     db.many(sql, ((pk,) for pk in pks))
+
+
+def mark_entries(db: Database, entries: Iterable[Note]) -> None:
+    sql = "INSERT OR IGNORE INTO consolidated SELECT pk FROM passages WHERE note = ?"
+    db.many(sql, ((note.pk,) for note in entries))

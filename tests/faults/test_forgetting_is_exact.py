@@ -97,7 +97,7 @@ class Planting(RuleBasedStateMachine):
         if prompt := self.memory.facts.request():
             rows = [row for row in records(prompt) if isinstance(row, list) and len(row) == 3]
             facts = [{"action": "add", "line": n, "quote": t, "text": t} for n, _, t in rows]
-            digest = [{"topic": "things", "text": t, "lines": [n]} for n, _, t in rows]
+            digest = [{"topics": ["things"], "text": t, "lines": [n]} for n, _, t in rows]
             report = self.memory.facts.answer(json.dumps({"changes": facts, "digest": digest}))
             if undo and report.made:
                 self.memory.undoing.undo()

@@ -103,7 +103,7 @@ def test_digests_tell_how_a_topic_and_a_day_went(engine, answer):
     for days, said in steps.items():
         talk(engine, f"Today I {said}", at=ago(days), session=f"day {days}")
     for said in steps.values():
-        answer(digest=lambda p, said=said: [{"topic": "patio", "text": said, "lines": [1]}])
+        answer(digest=lambda p, said=said: [{"topics": ["patio"], "text": said, "lines": [1]}])
     told = talk(engine, "Summarize how my patio went", session="new").split("## ")[1]
     assert told.index("Dug") < told.index("Ordered") < told.index("Laid")
     assert "How it went" in talk(engine, "What did we do yesterday?", session="new")
@@ -117,7 +117,7 @@ def test_a_digest_is_found_by_words_that_only_its_evidence_has(engine, answer):
     for number, text in enumerate(told):
         text += ", and Ingrid chose the tiles" * (number == 20)
         talk(engine, text, at=ago(3) + number)
-    lines = [{"topic": text[:5], "text": text, "lines": [n]} for n, text in enumerate(told, 1)]
+    lines = [{"topics": [text[:5]], "text": text, "lines": [n]} for n, text in enumerate(told, 1)]
     answer(digest=lambda prompt: lines)
     block = talk(engine, "Summarize our talks about tiles with Ingrid", session="new")
     assert "Molo" in block.split("## How it went")[1].split("## ")[0]

@@ -41,6 +41,13 @@ class Commitment:
         return record.confirmed or not record.guessed
 
     @property
+    def is_guess(self) -> bool:
+        """Only a rule or a model takes it for a task: no syntax says so, and nor has the owner."""
+        record = CommitmentRecord.of(self.note)
+        is_vouched = record.edited or (record.confirmed and not record.by_model)
+        return (record.guessed or record.suggested) and not is_vouched
+
+    @property
     def made(self) -> date:
         return CommitmentRecord.of(self.note).first or self.note.date
 

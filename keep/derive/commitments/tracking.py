@@ -61,17 +61,28 @@ class Commitments:
     def confirm(self, note: Note) -> Note:
         if note.kind != Kind.COMMITMENT:
             raise BadInput(f"{note.id} is no commitment that keep found. `keep todo` lists them.")
-        return self._writer.amend(note, confirmed=True)
+        return self._writer.amend(note, confirmed=True, by_model=False)
+
+    def confirm_from_evidence(self, note: Note, text: str = "") -> Note:
+        """Take a model's word for a guess, and its wording, since a bullet seldom stands alone."""
+        if not Commitment.of(note).is_guess:
+            return note
+        if text:
+            draft = replace(CommitmentHistory.of(note), text=text).draft(
+                note.id, CommitmentRecord()
+            )
+            note = self._writer.offer(note.scope, replace(draft, record=note.record)) or note
+        return self._writer.amend(note, confirmed=True, by_model=True)
 
     def add(self, source: Note, text: str, cited: Evidence, day: date) -> Note | None:
         """Take a model's word that a line holds a task."""
         assert cited.lines
         id, known = self._find(source.scope, key := key_of(text, day))
         if known and not known.record.retired:
-            return self.confirm(known) if known.state == State.LIVE else None
+            return self.confirm_from_evidence(known) if known.state == State.LIVE else None
         mention = Mention(text, cited.lines, day, due_in(text, day)[0])
         note = self._create(source, id, key, [mention], known)
-        return note and self._writer.amend(note, suggested=True, confirmed=True)
+        return note and self._writer.amend(note, suggested=True, confirmed=True, by_model=True)
 
     def close_from_evidence(
         self, note: Note, status: str, cited: Evidence, day: date

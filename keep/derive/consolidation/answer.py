@@ -12,21 +12,26 @@ class Proposal(BaseModel):
     line: int
     quote: str
     entry: str = ""
-    kind: Literal["fact", "instruction", "commitment", "lesson"] = "fact"
+    kind: Literal["fact", "preference", "instruction", "commitment", "lesson"] = "fact"
     text: str = ""
     subject: str = ""
     personal: bool = False
+    when: list[str] = []
     also: list[int] = []
     against: list[int] = []
     dropped: bool = False
 
 
 class DigestLine(BaseModel):
-    topic: str
     text: str
+    reply: str = ""
+    topics: list[str]
     lines: list[int]
 
 
-class Consolidated(BaseModel):
+class Changes(BaseModel):
     changes: Annotated[list[Proposal], WrapValidator(sound_items)]
+
+
+class Consolidated(Changes):
     digest: Annotated[list[DigestLine], WrapValidator(sound_items)] = []

@@ -10,14 +10,15 @@ from keep.derive.commitments.tracking import Commitments
 from keep.derive.consolidation import checks
 from keep.derive.consolidation.answer import DigestLine, Proposal
 from keep.derive.consolidation.lines import EvidenceLine
-from keep.derive.consolidation.request import ConsolidationRequest
+from keep.derive.consolidation.request import TYPES, ConsolidationRequest
 from keep.derive.derived import Derived, precedence
 from keep.derive.grounding import stands_in
 from keep.ingest.writer import Writer
 from keep.store import links, notes
 from keep.store.database import Database
 
-_TYPES = {"fact": "fact", "instruction": "style", "lesson": "learning"}
+MOST_LABELS, LONGEST_LABEL = 3, 100
+
 _STATED = Filter(frozenset({Kind.CONCLUSION, Kind.INSIGHT}))
 
 
@@ -47,7 +48,7 @@ class Applier:
                 entry, status, lines[0].evidence, lines[0].day
             )
         if entry and change.action == "confirm":
-            note = self._confirmed(entry, lines[0])
+            note = self._confirmed(entry, change, lines)
             return self._outweigh(note, self._rivals(change, note))
         if change.kind == "commitment":
             return self._commitments.add(
@@ -58,19 +59,21 @@ class Applier:
         rivals = [*filter(None, [entry]), *self._rivals(change, made)]
         if change.action != "dispute":
             return self._outweigh(made, rivals)
-        for rival in rivals:
+        for rival in reversed(rivals):  # the first that it names is shown as its other side
             self._writer.amend(rival, disputes=made.id, confirmed=True)
             made = self._writer.amend(made, disputes=rival.id)
         return made
 
     def digest(self, digest: DigestLine) -> Note | None:
-        new = self._request.new
-        lines = [new[n - 1] for n in sorted(set(digest.lines)) if 1 <= n <= len(new)]
+        """What happened is its first paragraph, and what the agent replied its second."""
+        lines = checks.digested(digest, self._request)
+        fault = checks.fault_of_text(digest.reply, lines, share=checks.OWN_WORDS_IN_A_DIGEST)
+        paragraphs = [digest.text] if fault else [digest.text, digest.reply]
         draft = Draft(
-            digest.text,
+            "\n\n".join(" ".join(paragraph.split()) for paragraph in paragraphs),
             self._derived.name(self._scope, Kind.DIGEST, f"{lines[0].day} {digest.text}"),
             Kind.DIGEST,
-            found_tags={"topic": [shorten(digest.topic.lower(), 60)]},
+            found_tags={"topic": _labels(digest.topics)},
             date=lines[0].day,
             at=lines[0].at,
             record=DerivedRecord(confirmed=True),
@@ -83,26 +86,32 @@ class Applier:
         note = notes.own(self._db, self._scope, id) if id else None
         return note if note and note.state == State.LIVE else None
 
-    def _confirmed(self, entry: Note, line: EvidenceLine) -> Note:
-        if entry.kind != Kind.COMMITMENT and line.source.provenance == entry.provenance:
-            self._derived.cite(entry, [line.evidence])
+    def _confirmed(self, entry: Note, change: Proposal, lines: list[EvidenceLine]) -> Note:
+        if entry.kind == Kind.COMMITMENT:
+            fault = checks.fault_of_text(change.text, lines, entry)
+            return self._commitments.confirm_from_evidence(entry, "" if fault else change.text)
+        if lines[0].source.provenance == entry.provenance:
+            self._derived.cite(entry, [lines[0].evidence])
+        if entry.tag("peer") and (when := _labels(change.when)):
+            entry = self._writer.tag(entry, {"when": when})
         return self._writer.amend(entry, confirmed=True)
 
     def _draft(self, change: Proposal, lines: Sequence[EvidenceLine], entry: Note | None) -> Draft:
         line, whose = lines[0], lines[0].source.provenance
         kind = Kind.INSIGHT if change.kind == "lesson" else Kind.CONCLUSION
-        tags = {"type": _TYPES[change.kind], "quote": shorten(change.quote, 300)}
+        tags = {"type": TYPES[change.kind], "quote": shorten(change.quote, 300)}
         tags["subject"] = shorten(change.subject.lower(), 60) or "general"
-        is_personal = change.kind == "instruction" or checks.is_personal(change, entry)
+        is_personal = checks.is_personal(change, entry)
         if kind == Kind.CONCLUSION and (is_personal or not whose.is_first_hand):
             tags["peer"] = whose.person or "owner"
             if whose.person and statements.is_standing(line.text):
                 tags["standing"] = "yes"
+        when = _labels(change.when) if "peer" in tags else []
         return Draft(
             change.text,
             self._derived.name(self._scope, kind, f"{tags.get('peer')} {change.text}"),
             kind,
-            found_tags={key: [value] for key, value in tags.items()},
+            found_tags={key: [value] for key, value in tags.items()} | {"when": when},
             date=line.day,
             at=line.at,
             record=DerivedRecord(confirmed=True, hearsay=not whose.person),
@@ -140,3 +149,9 @@ class Applier:
                 return self._derived.supersede(note, self._writer.amend(rival, confirmed=True))
             self._derived.supersede(rival, note)
         return note
+
+
+def _labels(given: Sequence[str]) -> list[str]:
+    """They only help to find a note, and are never shown to the agent, so they need no evidence."""
+    labels = (shorten(label.lower(), LONGEST_LABEL) for label in given if label.strip())
+    return [*dict.fromkeys(labels)][:MOST_LABELS]

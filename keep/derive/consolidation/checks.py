@@ -17,6 +17,7 @@ from keep.language.shared_cues import DONE
 LONGEST_TEXT = 500
 OWN_WORDS, OWN_WORDS_IN_A_DIGEST = 0.4, 0.3
 _THE_OWNER = Cue("THE_OWNER")
+_OF_ANYONE, _OF_A_PERSON = ("fact", "preference"), ("preference", "instruction")
 
 AreRelated = Callable[[str, str], bool]
 
@@ -39,9 +40,8 @@ def fault_of(change: Proposal, request: ConsolidationRequest, related: AreRelate
         )
     if entry is None:
         return "it names no entry"
-    if not (
-        _is_about(entry, line) or (entry.kind != Kind.COMMITMENT and related(entry.text, line.text))
-    ):
+    is_about = likeness.is_about(entry.text, f"{line.heading} {line.text}")
+    if not (is_about or (entry.kind != Kind.COMMITMENT and related(entry.text, line.text))):
         return "the line is about something else"
     if change.action == "confirm":
         return _fault_of_rivals(change, line, None, request, related)
@@ -49,11 +49,22 @@ def fault_of(change: Proposal, request: ConsolidationRequest, related: AreRelate
 
 
 def fault_of_digest(digest: DigestLine, request: ConsolidationRequest) -> str | None:
-    lines = [request.new[n - 1] for n in digest.lines if 1 <= n <= len(request.new)]
-    if not (lines and digest.topic.strip()) or len(digest.text) > LONGEST_TEXT:
-        return "it cites no new line, has no topic, or is too long"
-    added = grounding.adds_to(digest.text, _wording(lines), OWN_WORDS_IN_A_DIGEST)
+    if not (lines := digested(digest, request)):
+        return "it cites no new line"
+    return fault_of_text(digest.text, lines, share=OWN_WORDS_IN_A_DIGEST)
+
+
+def fault_of_text(
+    text: str, lines: list[EvidenceLine], entry: Note | None = None, share: float = OWN_WORDS
+) -> str | None:
+    if not text.strip() or len(text) > LONGEST_TEXT:
+        return "its text is empty or too long"
+    added = grounding.adds_to(text, f"{_wording(lines)} {entry.text if entry else ''}", share)
     return added and f"its lines do not hold {added}"
+
+
+def digested(digest: DigestLine, request: ConsolidationRequest) -> list[EvidenceLine]:
+    return [request.new[n - 1] for n in sorted(set(digest.lines)) if 1 <= n <= len(request.new)]
 
 
 def cited(change: Proposal, request: ConsolidationRequest) -> list[EvidenceLine]:
@@ -64,30 +75,25 @@ def cited(change: Proposal, request: ConsolidationRequest) -> list[EvidenceLine]
 def is_personal(change: Proposal, entry: Note | None) -> bool:
     """By its words too, since an answer can say anything of itself."""
     names_owner = _THE_OWNER.opening(change.text) > 0
-    return change.personal or names_owner or bool(entry and entry.tag("peer"))
+    says_so = change.personal or change.kind in _OF_A_PERSON
+    return says_so or names_owner or bool(entry and entry.tag("peer"))
 
 
 def _fault_of_statement(
     change: Proposal, line: EvidenceLine, entry: Note | None, request: ConsolidationRequest
 ) -> str | None:
     lines, whose = cited(change, request), line.source.provenance
-    of_a_person = change.kind == "instruction" or (
-        change.kind == "fact" and is_personal(change, entry)
-    )
+    of_a_person = change.kind not in ("commitment", "lesson") and is_personal(change, entry)
     # A reply may only repeat what a page or a tool said, and so lends no words either.
     if of_a_person and any(e.is_reply or e.source.provenance.person != whose.person for e in lines):
         return "only a person's own words, or the agent's log, can tell of that person"
     if change.kind == "instruction" and not whose.is_owners:
         return "only the owner gives instructions"
-    if not whose.is_first_hand and (change.kind != "fact" or _THE_OWNER(change.text)):
+    if not whose.is_first_hand and (change.kind not in _OF_ANYONE or _THE_OWNER(change.text)):
         return "a guest tells of themselves alone"
     if change.kind == "commitment" and line.is_reply:
         return "the agent's reply makes no commitment of the owner's"
-    if not change.text.strip() or len(change.text) > LONGEST_TEXT:
-        return "its text is empty or too long"
-    source = f"{_wording(lines)} {entry.text if entry else ''}"
-    added = grounding.adds_to(change.text, source, OWN_WORDS)
-    return added and f"its lines do not hold {added}"
+    return fault_of_text(change.text, lines, entry)
 
 
 def _fault_of_rivals(
@@ -121,22 +127,16 @@ def _fault_of_rivals(
 def _fault_of_ending(change: Proposal, line: EvidenceLine, entry: Note) -> str | None:
     is_task = entry.kind == Kind.COMMITMENT
     if change.action == "dismiss":
-        is_sure = (
-            Commitment.of(entry).is_confirmed if is_task else DerivedRecord.of(entry).confirmed
+        is_guess = (
+            Commitment.of(entry).is_guess if is_task else not DerivedRecord.of(entry).confirmed
         )
-        return "only what is unconfirmed can be dismissed" if is_sure else None
+        return None if is_guess else "only a guess can be dismissed"
     if not is_task:
         return "only a commitment can be closed"
     only_repeats = grounding.stands_in(entry.text, line.text) and not DONE(line.text)
     if line.day < Commitment.of(entry).made or only_repeats:
         return "the line only repeats the commitment, or came before it"
     return None
-
-
-def _is_about(entry: Note, line: EvidenceLine) -> bool:
-    wanted = likeness.subject(entry.text)
-    shared = wanted & likeness.subject(f"{line.heading} {line.text}")
-    return len(shared) >= max(1, min(2, len(wanted) // 3))
 
 
 def _wording(lines: list[EvidenceLine]) -> str:

@@ -1,21 +1,21 @@
 """Evidence as a model is shown it: numbered lines, each with whose words it holds."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from keep.core.model import Evidence, Kind, Note
+from keep.core.model import Evidence, Kind, Note, estimate_tokens
 from keep.core.text import shorten
-from keep.derive import voice
+from keep.derive import likeness, voice
+from keep.derive.consolidation.outline import outline
 from keep.derive.derived import said_at
 from keep.derive.grounding import stands_in
-from keep.ingest.splitting import unmarked
 from keep.recall.excerpts import nearest_headings
 from keep.store.passages import Passage, Trait
 
-LONGEST, LONGEST_REPLY, OF_EACH_POINT = 700, 450, 70
-"""In characters. Agents answer at length, so a reply is shown as its outline."""
+LONGEST = 700  # characters
 
 
 @dataclass(frozen=True)
@@ -45,13 +45,9 @@ class EvidenceLine:
 
     @cached_property
     def text(self) -> str:
-        if not self.is_reply:
-            return shorten(" ".join(passage.text for passage in self.passages), LONGEST)
-        first, *rest = self.passages
-        points = (p.heading.partition(" > ")[0] or unmarked(p.text) for p in rest)
-        outline = dict.fromkeys(shorten(point, OF_EACH_POINT) for point in points)
-        said = " | ".join([shorten(first.text, LONGEST_REPLY // 2), *outline])
-        return shorten(said.replace("**", ""), LONGEST_REPLY)
+        if self.is_reply:
+            return outline(self.passages)
+        return shorten(" ".join(passage.text for passage in self.passages), LONGEST)
 
     @cached_property
     def is_quoted(self) -> bool:
@@ -60,6 +56,10 @@ class EvidenceLine:
             return True
         is_typed = self.source.kind == Kind.MESSAGE and not self.is_reply
         return is_typed and not stands_in(self.passages[-1].text, voice.without_others(self.source))
+
+    @property
+    def tokens(self) -> int:
+        return estimate_tokens(self.text) + 6
 
     @property
     def speaker(self) -> str:
@@ -80,6 +80,21 @@ def lines_of(passages: Iterable[Passage], sources: dict[int, Note]) -> Iterator[
         run.append(passage)
     if run:
         yield EvidenceLine(sources[run[0].note], tuple(run))
+
+
+def own_line(
+    entry: Note, cited: Sequence[Evidence], lines: Iterable[EvidenceLine]
+) -> EvidenceLine | None:
+    """The one that an entry was drawn from. A line of a message can hold several sentences."""
+    wanted = likeness.subject(entry.tag("quote") or entry.text)
+    within = (line for line in lines if any(_lies_in(line, place) for place in cited))
+    return max(within, key=lambda line: len(wanted & likeness.subject(line.text)), default=None)
+
+
+def _lies_in(line: EvidenceLine, place: Evidence) -> bool:
+    first, last = place.lines or (0, math.inf)
+    overlaps = line.passages[0].first_line <= last and first <= line.passages[-1].last_line
+    return line.source.id == place.id and overlaps
 
 
 def _belongs(passage: Passage, run: Sequence[Passage], source: Note) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING
 
 from keep.core.assets import render_prompt
@@ -14,7 +15,9 @@ from keep.core.model import EVIDENCE_KINDS, Note, Scope, State, estimate_tokens
 from keep.core.text import shorten
 from keep.derive import likeness
 from keep.derive.commitments.tracking import Commitments
-from keep.derive.consolidation.request import ConsolidationRequest, next_request, restored
+from keep.derive.consolidation.recheck import next_recheck
+from keep.derive.consolidation.request import ConsolidationRequest, restored
+from keep.derive.consolidation.unread import next_unread
 from keep.derive.derived import Derived
 from keep.ingest.writer import Writer
 from keep.providers.base import parse_reply, with_schema
@@ -25,10 +28,10 @@ from keep.store import consolidated, events, jobs, journal, state
 from keep.store.database import Database
 
 if TYPE_CHECKING:
-    from keep.derive.consolidation.answer import Consolidated
+    from keep.derive.consolidation.answer import Changes, Consolidated
 
 EVENT = "on_consolidation"
-BATCH_TOKENS = 7000
+BATCH_TOKENS = 10_000
 MOST_HALVINGS = 3
 MOST_CHANGES = 80
 RELATED = 0.3  # on the scale where 0 is unrelated, and 1 a question beside its answer
@@ -87,7 +90,7 @@ class Consolidation:
             return None
         prompt, halvings = self._prompt(request), self._halvings(scope)
         try:
-            reply = model.complete(prompt, Consolidated.model_json_schema())
+            reply = model.complete(prompt, _schema(request).model_json_schema())
             if (answer := parse_reply(reply, Consolidated)) is None:
                 raise Rejected(f"{model.name} gave an answer that does not fit the schema.")
         except Rejected as error:
@@ -125,21 +128,21 @@ class Consolidation:
 
     def _next(self, scope: Scope, until: float = 1e12) -> ConsolidationRequest | None:
         tokens = BATCH_TOKENS >> self._halvings(scope)
-        while request := next_request(self._db, self._ranker, scope.agent, tokens, until):
-            if request.new:
-                return request
-            with self._db.write():
-                consolidated.mark(self._db, request.read)
+        for next_request in (partial(next_unread, until=until), next_recheck):
+            while request := next_request(self._db, self._ranker, scope.agent, tokens):
+                if request.new or request.entries:
+                    return request
+                with self._db.write():
+                    consolidated.mark(self._db, request.read)
         return None
 
     def _halvings(self, scope: Scope) -> int:
         return int(state.get(self._db, _key(scope, "halvings"), 0))
 
     def _prompt(self, request: ConsolidationRequest) -> str:
-        from keep.derive.consolidation.answer import Consolidated
-
-        prompt = render_prompt(self._settings.store, "consolidate", **request.slots(self._db))
-        return with_schema(prompt.rstrip(), Consolidated)
+        name = "consolidate" if request.new else "recheck"
+        prompt = render_prompt(self._settings.store, name, **request.slots(self._db))
+        return with_schema(prompt.rstrip(), _schema(request))
 
     def _apply(
         self, request: ConsolidationRequest, answer: Consolidated, tokens: int
@@ -148,7 +151,7 @@ class Consolidation:
         from keep.derive.consolidation import checks
         from keep.derive.consolidation.applying import Applier
 
-        report = BatchReport(lines=len(request.new), tokens=tokens)
+        report = BatchReport(lines=len(request.new or request.related), tokens=tokens)
         changes = [
             (c, checks.fault_of(c, request, self._related)) for c in answer.changes[:MOST_CHANGES]
         ]
@@ -163,6 +166,8 @@ class Consolidation:
             made += [("digest", applier.digest(d)) for d, why in digests if not why]
             report.made = [(action, note) for action, note in made if note]
             consolidated.mark(self._db, request.read)
+            if not request.new:
+                consolidated.mark_entries(self._db, [note for _, note in report.made])
         counts = {"lines": report.lines, "made": len(report.made), "refused": len(report.refused)}
         events.add(
             self._db, request.scope, EVENT, {"change": report.change, "tokens": tokens, **counts}
@@ -177,6 +182,12 @@ class Consolidation:
         return float(first @ second) - space.unrelated >= RELATED * (
             space.related - space.unrelated
         )
+
+
+def _schema(request: ConsolidationRequest) -> type[Changes]:
+    from keep.derive.consolidation.answer import Changes, Consolidated
+
+    return Consolidated if request.new else Changes
 
 
 def _key(scope: Scope, name: str) -> str:

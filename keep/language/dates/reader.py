@@ -24,6 +24,7 @@ _CLOCK = re.compile(r"(?:(?<=\d)T|(?<![\d.:]))\d\d?:\d\d(?::\d\d(?:\.\d+)?)?Z?(?
 _JOINED_BEFORE = re.compile(r"(?:[a-z\d][-/.]|[_#=/\\])$")
 _JOINED_AFTER = re.compile(r"[-/.][a-z\d]|_|(?!t\d)[a-z]")
 _DUE_MARK = re.compile(r"(?:📅|@due\(|\bdue[:=]) ?$")
+_QUOTED = re.compile(r'["“«「《][^"“”«»「」《》\n]{1,80}["”»」》]')
 _SENTENCE_END = re.compile(r"[.!?](?:\s|[^\x00-\x7f])|[。\n]")
 
 
@@ -65,6 +66,8 @@ def period_in(text: str, today: date) -> tuple[Period | None, str]:
 def due_in(text: str, written: date) -> tuple[date | None, str]:
     """The day on which a task is due, and the text without the words that gave it."""
     folded = fold_in_place(text)
+    # A time in a quoted title is no due day. A task that is quoted whole has no such title.
+    titles = [quoted.span() for quoted in _QUOTED.finditer(text) if quoted[0] != text.strip()]
     found = []
     for period in _read(folded, written, Outlook.AHEAD, by_tense=False):
         (start, end), day = period.span, period.due(written)
@@ -72,6 +75,7 @@ def due_in(text: str, written: date) -> tuple[date | None, str]:
         if period.yearly and deadline:  # "by 2 March", written on the 4th, is overdue
             day = next(_read(folded[start:end], written, None, by_tense=False), period).due(written)
         describes = _lead(folded, start, "NOT_DUE_BEFORE") or _trail(folded, end, "NOT_DUE_AFTER")
+        describes = describes or any(a < start < b for a, b in titles)
         is_near = period.days <= 31 and (not period.yearly or (day - written).days < 275)
         if deadline or (day >= written and is_near and not describes):
             span = deadline or (start - _lead(folded, start, "BEFORE_A_TIME"), end)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Literal
 
 from keep.core.model import SOURCE_KINDS, Event, Kind, LoggedTurn, Note, Scope, State, Version
@@ -18,8 +19,8 @@ What = Literal["note", "phrase", "person", "session"]
 
 _OWN_LABELS = {"memory_type", "scene", "kind", "source", "role", "trigger", "type", "act", "status"}
 _OWN_KEYS = re.compile(
-    "ids?|sender|name|channel|session|parent|audience|peer|standing|subject|quote|topic|due|date"
-    "|section|corrects|rule|reason|text|tokens|steps|failed_steps|steps_saved|change|lines|made"
+    "ids?|sender|name|channel|session|parent|audience|peer|standing|subject|quote|topic|when|due"
+    "|date|section|corrects|rule|reason|text|tokens|steps|failed_steps|steps_saved|change|lines|made"
     f"|refused|{'|'.join(_OWN_LABELS)}"
 )
 _OWN_VALUES = re.compile(
@@ -239,7 +240,8 @@ def _is_reply(note: Note) -> bool:
 
 
 def _all_of(derived: Note) -> str:
-    return "\n".join([derived.text, *(derived.tag(k) or "" for k in ("quote", "subject", "topic"))])
+    tags = (derived.tags.get(key, ()) for key in ("quote", "subject", "topic", "when"))
+    return "\n".join([derived.text, *chain(*tags)])
 
 
 def _tag_lines(version: Version) -> str:
