@@ -9,6 +9,10 @@ SAME_COSINE = 0.88
 RELATED_COSINE = 0.5
 
 _NEGATION, _RATHER_THAN = Cue("NEGATION"), Cue("RATHER_THAN")
+_LETTER = r"[^\W\u3040-\u9fff]"  # Chinese and Japanese run on into a name without a space
+_NAME = re.compile(
+    rf"(?<=\w )[A-Z]{_LETTER}+|(?<!{_LETTER}){_LETTER}+[_./]{_LETTER}(?:{_LETTER}|[./])*"
+)
 _NO_SUBJECT = Words("FUNCTION_WORDS", "STANCE")
 
 
@@ -58,4 +62,4 @@ def _swapped(one: str, other: str) -> bool:
 
 def names(text: str) -> set[str]:
     """Capitalised words within the sentence, and identifiers."""
-    return subject(" ".join(re.findall(r"(?<=\w )[A-Z]\w+|\b\w+[_./]\w[\w./]*", text)))
+    return subject(" ".join(_NAME.findall(text)))

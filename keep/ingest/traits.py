@@ -34,6 +34,8 @@ def traits_of(note: Note, chunk: Chunk, words: list[str]) -> int:
     if is_data(note):
         return Trait.DATA.value
     text, whose = chunk.text, note.provenance
+    if note.kind == Kind.CONCLUSION and "when" in note.tags:
+        return Trait.SHAPES_REQUESTS.value | Trait.BY_OWNER.value * whose.is_owners
     asks, is_message = bool(_QUESTION.search(text)), note.kind == Kind.MESSAGE
     in_person = bool(whose.person) and not chunk.is_code
     is_reply = is_message and whose.speaker == Speaker.AGENT

@@ -20,7 +20,7 @@ SLIGHT = 0.3  # and from a line that says little, since it is close to much
 ON_TOPIC = {"words", "words nearby", "identifier", "meaning", "answers", "period"}
 BESIDE_THE_BEST = 3.0  # the answer is often a line beside the one that names its subject
 LEAST = 1.0  # of a passage's score must come from those signals
-BEARING = {Trait.LASTING: (0.34, 4), Trait.INSTRUCTS: (0.4, 2)}
+BEARING = {Trait.LASTING: (0.34, 4), Trait.INSTRUCTS: (0.4, 2), Trait.SHAPES_REQUESTS: (0.65, 4)}
 """The closeness from which such a passage bears on a request, and how many are taken."""
 ON_A_QUESTION = 0.3  # so much closer must it be to a question
 
@@ -89,7 +89,7 @@ def lasting(signals: Signals, among: Mask) -> Places:
         return found[0]
     is_request = signals.reading.purpose in (Purpose.REQUEST, Purpose.INQUIRY)
     for trait, (least, most) in BEARING.items():
-        if is_request or trait is Trait.INSTRUCTS:
+        if is_request or trait is not Trait.LASTING:
             pks = np.flatnonzero(among & has(signals.layout.traits, trait))
             shared = RARE_WORD * np.minimum(signals.keywords.score(pks), 1)
             closeness = signals.meaning.closeness(pks) + shared - ON_A_QUESTION * (not is_request)

@@ -26,6 +26,7 @@ _NEEDS_NO_MEMORY = Cue("NEEDS_NO_MEMORY", marks=r"^[\d\s.()]+[+*/^×-][\d\s.()+*
 _GREETING, _PLEASANTRIES, _LOOKS_BACK = Cue("GREETING"), Cue("PLEASANTRIES"), Cue("LOOKS_BACK")
 _POINTS_BACK, _HOW_ARE_YOU = Cue("POINTS_BACK"), Cue("HOW_ARE_YOU")
 _ASKS_WHAT_HOLDS, _ABOUT_THE_TALK = Cue("ASKS_WHAT_HOLDS"), Cue("ABOUT_THE_TALK")
+_ASKS_HOW, _ASKS_FOR_A_LIST = Cue("ASKS_HOW"), Cue("ASKS_FOR_A_LIST")
 _CHATTER = Words("FUNCTION_WORDS", "SMALL_TALK", "FILLERS")
 _RECAP_FILLER = Words("RECAP_FILLER")
 _ORDINARY = re.compile(r"(?:1\d|20)\d\d|\d+(?:st|nd|rd|th|s|am|pm)|\d\d?:\d\d|and/or|\w(?:\.\w)+")
@@ -81,6 +82,8 @@ class ParsedQuery:
     """The period is today or later, so what was said of it counts, and not what was said in it."""
     date_terms: list[str]
     asks_when: bool
+    asks_how: bool
+    asks_for_a_list: bool
     asks_of_agent: bool
     asks_what_holds: bool
     asks_of_the_past: bool
@@ -124,6 +127,8 @@ def read(query: Query) -> ParsedQuery:
         looks_ahead=bool(period and period.until > today and is_ahead),
         date_terms=_date_terms(period.spelled) if period else [],
         asks_when=_ASKS_WHEN(rest),
+        asks_how=_ASKS_HOW(rest),
+        asks_for_a_list=_ASKS_FOR_A_LIST(rest),
         asks_of_agent=_ASKS_OF_THE_AGENT(rest),
         asks_what_holds=_ASKS_WHAT_HOLDS(rest),
         asks_of_the_past=purpose in _OF_THE_PAST or bool(period) or _LOOKS_BACK(rest),

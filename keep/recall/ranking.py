@@ -82,9 +82,7 @@ class Ranking:
                 ranked = surroundings.added(self.db, self.scope, signals, among, ranked)
         ranked = revisions.corrected(self.db, self.scope, ranked)
         if gated and tokens:
-            ranked = revisions.current(
-                self.db, self.scope, ranked, signals.reading.asks_of_the_past
-            )
+            ranked = revisions.current(self.db, self.scope, ranked, signals.reading)
             ranked = revisions.with_closed_tasks(self.db, self.scope, ranked)
         chosen = (
             excerpts.packed(ranked, limit, tokens, of_notes, sections)

@@ -7,11 +7,13 @@ from keep.core.model import Kind, Note, Scope, State
 from keep.core.records import CommitmentRecord, DerivedRecord
 from keep.language.terms import words
 from keep.recall.excerpts import Scored
+from keep.recall.query import ParsedQuery, Purpose
 from keep.store import knowledge, notes, passages
 from keep.store.database import Database
 
 LONGEST_CHAIN = 20
 LEADING = 3
+SETS_A_TASK = 0.6
 WHOLLY = 0.4  # a quotation that is this much of a passage is what the passage says
 
 
@@ -28,10 +30,12 @@ def corrected(db: Database, scope: Scope, ranked: Sequence[Scored]) -> list[Scor
     return _once(found)
 
 
-def current(db: Database, scope: Scope, ranked: Sequence[Scored], with_past: bool) -> list[Scored]:
-    """A replaced passage gives way to the fact that replaced it, or `with_past` is marked.
+def current(
+    db: Database, scope: Scope, ranked: Sequence[Scored], reading: ParsedQuery
+) -> list[Scored]:
+    """A replaced passage gives way to the fact that replaced it, unless the past is asked for.
 
-    A leading passage that is in dispute brings both sides, and any other is marked.
+    One in dispute brings both sides if it leads the answer to a question. The rest are marked.
     """
     pairs = knowledge.contested(db, scope, {s.passage.note for s in ranked}) if ranked else []
     if not pairs:
@@ -40,13 +44,14 @@ def current(db: Database, scope: Scope, ranked: Sequence[Scored], with_past: boo
     for source, pk in pairs:
         claims[source].append(facts[pk])
     found: list[Scored] = []
+    leading = LEADING if reading.purpose in (Purpose.QUESTION, Purpose.INQUIRY) else 0
     for rank, scored in enumerate(ranked):
         shown: Scored | None = scored
         for claim in claims[scored.passage.note]:
             if not (share := _share_quoted(claim, scored.passage.text)):
                 continue
             if claim.state == State.LIVE:
-                if (other := opponent(db, claim)) and rank < LEADING:
+                if (other := opponent(db, claim)) and rank < leading:
                     found += [*_as(db, claim, scored), *_as(db, other, scored)]
                     shown = None if share >= WHOLLY else shown
                 elif other and shown:
@@ -54,7 +59,7 @@ def current(db: Database, scope: Scope, ranked: Sequence[Scored], with_past: boo
             elif holder := successor(db, claim):
                 found += _as(db, holder, scored)
                 marked = _marked(scored, f"no longer so: see {holder.id}")
-                shown = marked if shown and (with_past or share < WHOLLY) else None
+                shown = marked if shown and (reading.asks_of_the_past or share < WHOLLY) else None
         found += [shown] if shown else []
     return _once(found)
 
@@ -70,7 +75,9 @@ def with_closed_tasks(db: Database, scope: Scope, ranked: Sequence[Scored]) -> l
         if not (task := pk and notes.by_pks(db, scope, [pk]).get(pk)):
             return scored
         is_ticked = CommitmentRecord.of(task).ticked_in == passage.note
-        sets_it = " ".join(words(task.text)[:4]) in " ".join(words(passage.text))
+        # A model may have reworded the task, and its line may hold other sentences too.
+        wanted, said = set(words(task.text)), set(words(passage.text))
+        sets_it = len(wanted & said) >= SETS_A_TASK * min(len(wanted), len(said))
         return (
             _marked(scored, f"since {task.tag('status')}") if sets_it and not is_ticked else scored
         )

@@ -44,6 +44,8 @@ class Trait(IntFlag):
     """It only announces what follows it."""
     SENT = 262144
     """It is part of a person's message."""
+    SHAPES_REQUESTS = 524288
+    """It is a preference or an instruction, under the requests that a model said it bears on."""
 
 
 class Passage(NamedTuple):

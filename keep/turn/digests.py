@@ -1,34 +1,22 @@
 """How a day or a topic went, for a message that asks for that."""
 
-import heapq
-import math
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from itertools import groupby
 
-from keep.core.model import (
-    EVIDENCE_KINDS,
-    Evidence,
-    Filter,
-    Item,
-    Kind,
-    Note,
-    Turn,
-    estimate_tokens,
-)
-from keep.core.records import DerivedRecord
+from keep.core.model import Filter, Item, Note, Turn, estimate_tokens
 from keep.core.selector import Candidate, select
-from keep.recall.excerpts import Scored
-from keep.recall.query import Purpose
+from keep.recall import topics
+from keep.recall.query import ParsedQuery, Purpose
 from keep.recall.ranker import Ranking
-from keep.store import links, notes
+from keep.recall.topics import DIGESTS, said_at
+from keep.store import notes
 from keep.store.database import Database
 
-TOKENS = {Purpose.SURVEY: 1050, Purpose.RECAP: 450, Purpose.RESUME: 250}
-MOST_READ, MOST_PASSAGES = 60, 200
-BELOW_BEST, REACH = 14.0, 8.0  # in points of score, for digests and for their evidence
-
-_DIGESTS = Filter(frozenset({Kind.DIGEST}))
+TOKENS = {Purpose.SURVEY: 1150, Purpose.QUESTION: 550, Purpose.RECAP: 450, Purpose.RESUME: 250}
+MOST_LATEST = 60
+LABEL_TOKENS = 10
+REPLY_BELOW = 5.0  # in points of score, what a digest's reply is worth less than what happened
 
 
 def digests(db: Database, turn: Turn, ranking: Ranking, limit: int) -> Iterator[Item]:
@@ -37,53 +25,45 @@ def digests(db: Database, turn: Turn, ranking: Ranking, limit: int) -> Iterator[
     if reading is None or reading.purpose not in TOKENS or reading.looks_ahead:
         return
     if reading.purpose is Purpose.SURVEY:
-        valued = _of_topic(db, turn, ranking)
+        valued = topics.course(ranking)
+    elif reading.purpose is Purpose.QUESTION:
+        valued = topics.closest(ranking) if reading.asks_how or reading.asks_of_agent else []
     else:
-        today = date.fromtimestamp(turn.at)
-        since = reading.period.since if reading.period else today - timedelta(14)
-        until = reading.period.until if reading.period else None
-        where = Filter(_DIGESTS.kinds, since=since, until=until)
-        latest = notes.select(db, turn.scope, where, MOST_READ, "date")
-        valued = [(note, _said(note)) for note in latest]
-    own = [(note, value) for note, value in valued if note.scope == turn.scope]
-    costs = [Candidate(value, estimate_tokens(note.text) + 2) for note, value in own]
-    chosen = sorted((own[n][0] for n in select(costs, TOKENS[reading.purpose])), key=_said)
-    for day, group in groupby(chosen, lambda note: note.date):
-        said = [*group]
-        text = "\n".join(["In order:", *(f"- {note.text}" for note in said)])
-        yield Item("digests", said[0].id, text if said[1:] else said[0].text, said[0].id, day, 0.78)
+        valued = _latest(db, turn, reading)
+    own = _of_best_days([pair for pair in valued if pair[0].scope == turn.scope], limit)
+    for day, group in groupby(_fitting(own, reading), lambda pair: pair[0].date):
+        [(first, text), *rest] = told = [*group]
+        text = "\n".join(["In order:", *(f"- {text}" for _, text in told)]) if rest else text
+        yield Item("digests", first.id, text, first.id, day, 0.78)
 
 
-def _of_topic(db: Database, turn: Turn, ranking: Ranking) -> list[tuple[Note, float]]:
-    """A digest leaves out most words of its evidence, so it is also judged by how that ranks."""
-    if not (best := ranking.best(MOST_READ, _DIGESTS)) or not ranking.hits(1):
-        return []
-    found = notes.by_pks(db, turn.scope, {scored.passage.note for scored in best})
-    scores = {s.passage.note: s.score for s in reversed(best) if s.passage.note in found}
-    said = ranking.best(MOST_PASSAGES, Filter(EVIDENCE_KINDS))
-    valued = [
-        (note, scores[pk] + _support(links.evidence(db, turn.scope, note), said))
-        for pk, note in found.items()
-    ]
-    least = max((value for _, value in valued), default=0) - BELOW_BEST
-    return [(note, value) for note, value in valued if value >= least]
+def _latest(db: Database, turn: Turn, reading: ParsedQuery) -> list[tuple[Note, float]]:
+    today = date.fromtimestamp(turn.at)
+    since = reading.period.since if reading.period else today - timedelta(14)
+    until = reading.period.until if reading.period else None
+    where = Filter(DIGESTS.kinds, since=since, until=until)
+    latest = sorted(notes.select(db, turn.scope, where, MOST_LATEST, "date"), key=said_at)
+    return [(note, position) for position, note in enumerate(latest)]
 
 
-def _support(cited: Sequence[Evidence], ranked: Sequence[Scored]) -> float:
-    """What the two best of the cited places add. One that ranks far below the first adds none."""
-    near = [scored for scored in ranked if scored.score > ranked[0].score - REACH]
-    lifts = (
-        max((s.score - near[0].score + REACH for s in near if _lies_in(s, place)), default=0)
-        for place in cited
+def _of_best_days(valued: Sequence[tuple[Note, float]], most: int) -> list[tuple[Note, float]]:
+    best_first = sorted(valued, key=lambda pair: -pair[1])
+    days = [*dict.fromkeys(note.date for note, _ in best_first)][:most]
+    return [(note, value) for note, value in best_first if note.date in days]
+
+
+def _fitting(valued: Sequence[tuple[Note, float]], reading: ParsedQuery) -> list[tuple[Note, str]]:
+    """Oldest first. The best come with the agent's reply, unless only a list is asked for."""
+    parts = [(note, value, *note.text.partition("\n\n")[::2]) for note, value in valued]
+    below = 0 if reading.purpose is Purpose.QUESTION else REPLY_BELOW
+    costs = [Candidate(value, estimate_tokens(text) + 2) for _, value, text, _ in parts]
+    if not reading.asks_for_a_list:
+        costs += [Candidate(v - below, estimate_tokens(reply) + 2) for _, v, _, reply in parts]
+    room = TOKENS[reading.purpose] - LABEL_TOKENS * len({note.date for note, _ in valued})
+    chosen = set(select(costs, room))
+    told = (
+        (note, f"{text} Agent: {reply}" if reply and position + len(parts) in chosen else text)
+        for position, (note, _, text, reply) in enumerate(parts)
+        if position in chosen
     )
-    first, second = heapq.nlargest(2, [*lifts, 0, 0])
-    return first + second / 2
-
-
-def _lies_in(scored: Scored, place: Evidence) -> bool:
-    first, last = place.lines or (0, math.inf)
-    return scored.id == place.id and first <= scored.passage.first_line <= last
-
-
-def _said(note: Note) -> float:
-    return DerivedRecord.of(note).said or note.created_at
+    return sorted(told, key=lambda pair: said_at(pair[0]))

@@ -4,7 +4,17 @@ import os
 from collections.abc import Collection, Iterator, Sequence
 
 from keep.core import labels
-from keep.core.model import EVIDENCE_KINDS, Filter, Hit, Item, Kind, Note, Scope, Turn
+from keep.core.model import (
+    EVIDENCE_KINDS,
+    Filter,
+    Hit,
+    Item,
+    Kind,
+    Note,
+    Scope,
+    Turn,
+    estimate_tokens,
+)
 from keep.derive.grounding import stands_in
 from keep.ingest.files import file_id
 from keep.recall.excerpts import nearest_headings
@@ -14,10 +24,12 @@ from keep.store import knowledge, notes
 from keep.store.database import Database
 from keep.turn.block import room_beside
 
-BESIDE_DIGESTS = 350  # tokens
-MOST_FACTS = 3
+WITH_DIGESTS, LEAST_BESIDE_DIGESTS = 1150, 200  # tokens
+MOST_FACTS, MOST_PREFERENCES = 3, 4
+FACTS_WITHIN = 2.5  # points of score below the best evidence
 
 _FACTS = Filter(frozenset({Kind.CONCLUSION}), {"subject": []})
+_PREFERENCES = Filter(frozenset({Kind.CONCLUSION}), {"when": []})
 PASSAGES = Filter(EVIDENCE_KINDS)
 
 
@@ -30,10 +42,12 @@ def recalled(
     if turn.live_since is not None:
         in_prompt |= notes.ids_since(db, turn.scope, turn.session, turn.live_since)
     room = max(room_beside(offered, budget), budget // 3)
-    if any(item.section == "digests" for item in offered):
-        room = min(room, BESIDE_DIGESTS)
+    if told := sum(estimate_tokens(item.text) for item in offered if item.section == "digests"):
+        room = min(room, max(WITH_DIGESTS - told, LEAST_BESIDE_DIGESTS))
     hits = ranking.hits(limit, PASSAGES, without=in_prompt, tokens=room)
-    for rank, hit in enumerate([*hits, *_other_facts(db, turn, ranking, hits, in_prompt)]):
+    if not told:  # digests tell what the facts would
+        hits += [*_other_facts(db, turn, ranking, hits, in_prompt)]
+    for rank, hit in enumerate(hits):
         value = 0.75 * 0.93**rank
         if hit.kind in (Kind.CONCLUSION, Kind.INSIGHT, Kind.CORRECTION):
             if hit.id not in in_prompt and (note := notes.get(db, turn.scope, hit.id)):
@@ -51,7 +65,11 @@ def _other_facts(
 ) -> Iterator[Hit]:
     """Those that the search for evidence missed. One that restates a shown line adds nothing."""
     said = "\n".join(hit.text for hit in shown)
-    for hit in ranking.bearing(MOST_FACTS, _FACTS):
+    preferences = (
+        hit for hit in ranking.hits(MOST_PREFERENCES, _PREFERENCES) if "lasting" in hit.why
+    )
+    found = [*preferences, *ranking.bearing(MOST_FACTS, _FACTS, FACTS_WITHIN)]
+    for hit in {hit.id: hit for hit in found}.values():
         is_new = hit.id not in known and all(hit.id != other.id for other in shown)
         is_own = hit.provenance is not None and hit.provenance.audience == turn.scope.audience
         if is_new and is_own and not stands_in(hit.tags.get("quote", [hit.text])[0], said):

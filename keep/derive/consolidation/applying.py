@@ -143,9 +143,15 @@ class Applier:
         return [] if line.is_quoted else [*filter(None, [self._derived.put(self._scope, draft)])]
 
     def _outweigh(self, note: Note, rivals: Sequence[Note]) -> Note:
-        """The later holds, in whatever order the two were read."""
+        """The later holds, in whatever order the two were read.
+
+        A day's logs are in no sure order, so within a day the model's word decides.
+        """
         for rival in {rival.pk: rival for rival in rivals if rival.pk != note.pk}.values():
-            if precedence(rival) > precedence(note):
+            is_tie = rival.date == note.date and not (
+                rival.provenance.person or note.provenance.person
+            )
+            if precedence(rival) > precedence(note) and not is_tie:
                 return self._derived.supersede(note, self._writer.amend(rival, confirmed=True))
             self._derived.supersede(rival, note)
         return note

@@ -41,13 +41,18 @@ def next_unread(
         is_repeat = line.speaker == "log" and alike[line.passages[0].pattern] > MOST_ALIKE
         if not (is_repeat or any(passage.wording in corrected for passage in line.passages)):
             tokens -= line.tokens
-            if new and tokens < 0:
+            if new and tokens < 0 and not _goes_with(line, new[-1]):
                 break
             new.append(line)
         read += [passage.pk for passage in line.passages]
     entries = _nearest(db, scope, new) if new else []
     related = _related(RelatedLines(db, ranker, scope, read), new, entries)
     return ConsolidationRequest(scope, read, new, [*islice(related, MOST_RELATED)], entries)
+
+
+def _goes_with(line: EvidenceLine, before: EvidenceLine) -> bool:
+    """A reply is read with its message."""
+    return line.is_reply and not before.is_reply
 
 
 def _nearest(db: Database, scope: Scope, new: Sequence[EvidenceLine]) -> list[Note]:

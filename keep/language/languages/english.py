@@ -551,6 +551,10 @@ ASKS_FOR_A_SURVEY = (
     r"|times))\b"
 )
 """Its answer is spread over many passages."""
+ASKS_FOR_A_LIST = r"\b(?:(?:in|the) order|timeline|how many|in total|altogether)\b"
+"""An order or a count, for which the details of each step are not needed."""
+ASKS_HOW = r"\b(?:(?:how|why) (?:did|have|has|had|was|were)|(?:what|which) steps)\b"
+"""How something was done, or came to be."""
 ASKS_OF_THE_AGENT = (
     r"\byou(?:'ve| have| had)? (?:\w+ )?(?:said|told|wrote|gave|did|found|sent|made|recommended"
     r"|suggested|mentioned|advised|proposed)\b"

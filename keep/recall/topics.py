@@ -1,0 +1,92 @@
+"""The digests that bear on a query, each with a value in points of score."""
+
+import heapq
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import fmean
+
+from keep.core.model import EVIDENCE_KINDS, Evidence, Filter, Kind, Note
+from keep.core.records import DerivedRecord
+from keep.recall.excerpts import Scored
+from keep.recall.ranking import Ranking
+from keep.store import links, notes
+
+DIGESTS = Filter(frozenset({Kind.DIGEST}))
+MOST_PASSAGES = 200
+REACH = 8.0  # evidence that ranks further below the best says nothing for a digest
+SUPPORT_IN_A_QUESTION = 0.3
+OF_ITS_TOPIC, OPENS_A_TOPIC = 3.0, 6.0
+ORDINARY_DIGESTS = 2  # are counted with each topic, so that one good digest does not make it good
+BELOW_BEST_IN_A_COURSE, BELOW_CLOSEST = 20.0, 4.0
+
+
+def closest(ranking: Ranking) -> list[tuple[Note, float]]:
+    return _near_the_best(_valued(ranking, SUPPORT_IN_A_QUESTION), BELOW_CLOSEST)
+
+
+def course(ranking: Ranking) -> list[tuple[Note, float]]:
+    """The steps of the running topics that are asked about, though a step may share no word.
+
+    The first that a day says of a topic is mostly its news, and the rest follow-ups.
+    """
+    valued = sorted(_valued(ranking, 1), key=lambda pair: said_at(pair[0]))
+    steps: dict[str, list[tuple[Note, float]]] = defaultdict(list)
+    for note, value in valued:
+        for topic in _topics(note):
+            steps[topic].append((note, value))
+    ordinary = [fmean(value for _, value in valued)] * ORDINARY_DIGESTS if valued else []
+    worth = {topic: fmean([*(value for _, value in steps[topic]), *ordinary]) for topic in steps}
+    opens = {(topic, n.date): n.pk for topic in steps for n, _ in reversed(steps[topic])}
+
+    def lift(note: Note) -> float:
+        opening = fmean(opens[topic, note.date] == note.pk for topic in _topics(note))
+        return OF_ITS_TOPIC * max(map(worth.__getitem__, _topics(note))) + OPENS_A_TOPIC * opening
+
+    lifted = [(note, value + lift(note)) for note, value in valued]
+    return _near_the_best(lifted, BELOW_BEST_IN_A_COURSE)
+
+
+def said_at(digest: Note) -> float:
+    return DerivedRecord.of(digest).said or digest.created_at
+
+
+def _valued(ranking: Ranking, weight_of_support: float) -> list[tuple[Note, float]]:
+    """A digest leaves out most words of its evidence, so it is also judged by how that ranks."""
+    if not (best := ranking.best(MOST_PASSAGES, DIGESTS)) or not ranking.hits(1):
+        return []
+    db, scope = ranking.db, ranking.scope
+    scores = {scored.passage.note: scored.score for scored in reversed(best)}
+    said = ranking.best(MOST_PASSAGES, Filter(EVIDENCE_KINDS))
+    near: dict[str, list[Scored]] = defaultdict(list)
+    for scored in said:
+        if (lift := scored.score - said[0].score + REACH) > 0:
+            near[scored.id].append(scored._replace(score=lift))
+    return [
+        (note, scores[pk] + weight_of_support * _support(links.evidence(db, scope, note), near))
+        for pk, note in notes.by_pks(db, scope, scores).items()
+    ]
+
+
+def _support(cited: Sequence[Evidence], near: dict[str, list[Scored]]) -> float:
+    """What the two best of the cited places add."""
+    lifts = (
+        max((s.score for s in near.get(place.id, ()) if _lies_in(s, place)), default=0)
+        for place in cited
+    )
+    first, second = heapq.nlargest(2, [*lifts, 0, 0])
+    return first + second / 2
+
+
+def _lies_in(scored: Scored, place: Evidence) -> bool:
+    first, last = place.lines or (0, math.inf)
+    return first <= scored.passage.first_line <= last
+
+
+def _near_the_best(valued: list[tuple[Note, float]], reach: float) -> list[tuple[Note, float]]:
+    least = max((value for _, value in valued), default=0) - reach
+    return [(note, value) for note, value in valued if value >= least]
+
+
+def _topics(digest: Note) -> list[str]:
+    return digest.tags.get("topic") or [digest.id]
