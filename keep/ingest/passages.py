@@ -76,7 +76,7 @@ def index_note(db: Database, note: Note, anew: bool = False) -> None:
 
 
 def found_by(note: Note) -> str:
-    """A digest's topics, or the requests that a preference bears on. They serve as its heading."""
+    """A digest's topics, or the messages that a fact bears on. They serve as its heading."""
     return "; ".join(note.tags.get(_LABELS[note.kind], ())) if note.kind in _LABELS else ""
 
 

@@ -15,10 +15,10 @@ from keep.store import links, notes
 DIGESTS = Filter(frozenset({Kind.DIGEST}))
 MOST_PASSAGES = 200
 REACH = 8.0  # evidence that ranks further below the best says nothing for a digest
-SUPPORT_IN_A_QUESTION = 0.3
-OF_ITS_TOPIC, OPENS_A_TOPIC = 3.0, 6.0
+SUPPORT_IN_A_QUESTION = 0.15
+OF_ITS_TOPIC, OPENS_A_TOPIC, EACH_TOPIC = 3.5, 6.0, 2.5
 ORDINARY_DIGESTS = 2  # are counted with each topic, so that one good digest does not make it good
-BELOW_BEST_IN_A_COURSE, BELOW_CLOSEST = 20.0, 4.0
+BELOW_BEST_IN_A_COURSE, BELOW_CLOSEST = 22.0, 3.0
 
 
 def closest(ranking: Ranking) -> list[tuple[Note, float]]:
@@ -28,7 +28,8 @@ def closest(ranking: Ranking) -> list[tuple[Note, float]]:
 def course(ranking: Ranking) -> list[tuple[Note, float]]:
     """The steps of the running topics that are asked about, though a step may share no word.
 
-    The first that a day says of a topic is mostly its news, and the rest follow-ups.
+    The first that a day says of a topic is mostly its news, and the rest follow-ups. A step
+    that belongs to several topics is more often a turning point.
     """
     valued = sorted(_valued(ranking, 1), key=lambda pair: said_at(pair[0]))
     steps: dict[str, list[tuple[Note, float]]] = defaultdict(list)
@@ -41,7 +42,8 @@ def course(ranking: Ranking) -> list[tuple[Note, float]]:
 
     def lift(note: Note) -> float:
         opening = fmean(opens[topic, note.date] == note.pk for topic in _topics(note))
-        return OF_ITS_TOPIC * max(map(worth.__getitem__, _topics(note))) + OPENS_A_TOPIC * opening
+        best = max(worth[topic] for topic in _topics(note))
+        return OF_ITS_TOPIC * best + OPENS_A_TOPIC * opening + EACH_TOPIC * len(_topics(note))
 
     lifted = [(note, value + lift(note)) for note, value in valued]
     return _near_the_best(lifted, BELOW_BEST_IN_A_COURSE)
@@ -84,8 +86,9 @@ def _lies_in(scored: Scored, place: Evidence) -> bool:
 
 
 def _near_the_best(valued: list[tuple[Note, float]], reach: float) -> list[tuple[Note, float]]:
-    least = max((value for _, value in valued), default=0) - reach
-    return [(note, value) for note, value in valued if value >= least]
+    """One can be far ahead for a mere name, so the next two count as well."""
+    best = heapq.nlargest(3, (value for _, value in valued))
+    return [(note, value) for note, value in valued if value >= fmean(best) - reach]
 
 
 def _topics(digest: Note) -> list[str]:

@@ -13,7 +13,7 @@ from keep.recall.topics import DIGESTS, said_at
 from keep.store import notes
 from keep.store.database import Database
 
-TOKENS = {Purpose.SURVEY: 1150, Purpose.QUESTION: 550, Purpose.RECAP: 450, Purpose.RESUME: 250}
+TOKENS = {Purpose.SURVEY: 1220, Purpose.QUESTION: 850, Purpose.RECAP: 450, Purpose.RESUME: 250}
 MOST_LATEST = 60
 LABEL_TOKENS = 10
 REPLY_BELOW = 5.0  # in points of score, what a digest's reply is worth less than what happened

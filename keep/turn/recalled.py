@@ -24,7 +24,7 @@ from keep.store import knowledge, notes
 from keep.store.database import Database
 from keep.turn.block import room_beside
 
-WITH_DIGESTS, LEAST_BESIDE_DIGESTS = 1150, 200  # tokens
+WITH_DIGESTS, LEAST_BESIDE_DIGESTS = 1250, 180  # tokens
 MOST_FACTS, MOST_PREFERENCES = 3, 4
 FACTS_WITHIN = 2.5  # points of score below the best evidence
 

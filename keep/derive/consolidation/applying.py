@@ -92,7 +92,7 @@ class Applier:
             return self._commitments.confirm_from_evidence(entry, "" if fault else change.text)
         if lines[0].source.provenance == entry.provenance:
             self._derived.cite(entry, [lines[0].evidence])
-        if entry.tag("peer") and (when := _labels(change.when)):
+        if entry.kind == Kind.CONCLUSION and (when := _labels(change.when)):
             entry = self._writer.tag(entry, {"when": when})
         return self._writer.amend(entry, confirmed=True)
 
@@ -106,7 +106,7 @@ class Applier:
             tags["peer"] = whose.person or "owner"
             if whose.person and statements.is_standing(line.text):
                 tags["standing"] = "yes"
-        when = _labels(change.when) if "peer" in tags else []
+        when = _labels(change.when) if kind == Kind.CONCLUSION else []
         return Draft(
             change.text,
             self._derived.name(self._scope, kind, f"{tags.get('peer')} {change.text}"),
