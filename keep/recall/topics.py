@@ -18,6 +18,7 @@ REACH = 8.0  # evidence that ranks further below the best says nothing for a dig
 SUPPORT_IN_A_QUESTION = 0.15
 OF_ITS_TOPIC, OPENS_A_TOPIC, EACH_TOPIC = 3.5, 6.0, 2.5
 ORDINARY_DIGESTS = 2  # are counted with each topic, so that one good digest does not make it good
+TOPIC_BELOW_BEST = 10.0  # a topic whose best step is further below is about something else
 BELOW_BEST_IN_A_COURSE, BELOW_CLOSEST = 22.0, 3.0
 
 
@@ -45,7 +46,9 @@ def course(ranking: Ranking) -> list[tuple[Note, float]]:
         best = max(worth[topic] for topic in _topics(note))
         return OF_ITS_TOPIC * best + OPENS_A_TOPIC * opening + EACH_TOPIC * len(_topics(note))
 
-    lifted = [(note, value + lift(note)) for note, value in valued]
+    least = max((value for _, value in valued), default=0) - TOPIC_BELOW_BEST
+    asked = {topic for note, value in valued if value >= least for topic in _topics(note)}
+    lifted = [(note, value + lift(note)) for note, value in valued if asked & {*_topics(note)}]
     return _near_the_best(lifted, BELOW_BEST_IN_A_COURSE)
 
 

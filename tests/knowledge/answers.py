@@ -1,6 +1,11 @@
 """Answers to a request for consolidation, as a careful model would give them."""
 
 import json
+import time
+
+
+def ago(days):
+    return time.time() - days * 86_400
 
 
 def records(prompt):

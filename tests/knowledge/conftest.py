@@ -1,3 +1,4 @@
+import json
 from contextlib import closing
 from datetime import date, timedelta
 from pathlib import Path
@@ -5,6 +6,7 @@ from pathlib import Path
 import pytest
 from fake_models import FakeModels
 
+from keep.memory import Memory
 from keep.memory.engine import Engine
 
 
@@ -35,3 +37,24 @@ def engine(env, request):
     more = request.getfixturevalue("fake").env() if "fake" in request.fixturenames else {}
     with closing(Engine(Path(env["KEEP_STORE_PATH"]), env | more)) as engine:
         yield engine
+
+
+@pytest.fixture
+def memory(engine):
+    return Memory(engine)
+
+
+@pytest.fixture
+def answer(engine, memory):
+    """Answers the next request with the changes that a function makes of it."""
+
+    def answer(changes=lambda prompt: [], digest=lambda prompt: []):
+        engine.jobs.drain()
+        prompt = memory.facts.request()
+        report = memory.facts.answer(
+            json.dumps({"changes": changes(prompt), "digest": digest(prompt)})
+        )
+        engine.jobs.drain()
+        return report
+
+    return answer

@@ -3,44 +3,17 @@
 import json
 import os
 import signal
-import time
 from datetime import date, timedelta
 
 import pytest
-from knowledge.answers import change, entry, line
+from knowledge.answers import ago, change, entry, line, records
 from talk import GUEST, talk
 
 from keep.core.errors import BadInput, Unavailable
 from keep.core.model import Draft, Scope
 from keep.core.provenance import Provenance, Route
-from keep.memory import Memory
 
 NOTHING = {"changes": []}
-
-
-def ago(days):
-    return time.time() - days * 86_400
-
-
-@pytest.fixture
-def memory(engine):
-    return Memory(engine)
-
-
-@pytest.fixture
-def answer(engine, memory):
-    """Answers the next request with the changes that a function makes of it."""
-
-    def answer(changes=lambda prompt: [], digest=lambda prompt: []):
-        engine.jobs.drain()
-        prompt = memory.facts.request()
-        report = memory.facts.answer(
-            json.dumps({"changes": changes(prompt), "digest": digest(prompt)})
-        )
-        engine.jobs.drain()
-        return report
-
-    return answer
 
 
 def move(prompt):
@@ -96,31 +69,6 @@ def test_a_commitment_is_closed_by_the_line_that_shows_it_done(engine, memory, a
     closed = {item.note.text: item for item in memory.own.commitments(closed=True)}
     assert closed["Add the CSV export"].closed_by.id == done.id
     assert "Open commitments" not in talk(engine, "What about the invoice?", session="new")
-
-
-def test_digests_tell_how_a_topic_and_a_day_went(engine, answer):
-    steps = {1: "Laid the patio slabs.", 8: "Ordered gravel for the patio.", 15: "Dug the patio."}
-    for days, said in steps.items():
-        talk(engine, f"Today I {said}", at=ago(days), session=f"day {days}")
-    for said in steps.values():
-        answer(digest=lambda p, said=said: [{"topics": ["patio"], "text": said, "lines": [1]}])
-    told = talk(engine, "Summarize how my patio went", session="new").split("## ")[1]
-    assert told.index("Dug") < told.index("Ordered") < told.index("Laid")
-    assert "How it went" in talk(engine, "What did we do yesterday?", session="new")
-
-
-def test_a_digest_is_found_by_words_that_only_its_evidence_has(engine, answer):
-    more = "for the works at the old house by the river, as had been planned long before"
-    shops = [f"{a}{b}" for a in "KLMNPRS" for b in ("ado", "emi", "ilo", "ova", "una", "ari")]
-    told = [f"Ordered tiles from {name} {more}" for name in shops]
-    told[20] = f"Spoke to the people at Molo {more}"
-    for number, text in enumerate(told):
-        text += ", and Ingrid chose the tiles" * (number == 20)
-        talk(engine, text, at=ago(3) + number)
-    lines = [{"topics": [text[:5]], "text": text, "lines": [n]} for n, text in enumerate(told, 1)]
-    answer(digest=lambda prompt: lines)
-    block = talk(engine, "Summarize our talks about tiles with Ingrid", session="new")
-    assert "Molo" in block.split("## How it went")[1].split("## ")[0]
 
 
 def test_evidence_is_read_once_newest_first_and_again_where_it_changes(memory, answer, log):
@@ -281,3 +229,60 @@ def test_an_answer_whose_every_change_is_malformed_leaves_the_evidence(engine, m
     with pytest.raises(BadInput, match="well-formed"):
         memory.facts.answer('{"changes": [{"action": "move", "line": 1}]}')
     assert memory.facts.unread() == 1
+
+
+def test_within_a_days_logs_the_model_says_which_value_holds(memory, answer, log):
+    log(
+        1,
+        "- The relay now uses port 9090.\n\n## Morning\n- Put the relay on port 8080.\n",
+    )
+    new = {"text": "The relay uses port 9090.", "subject": "relay"}
+    answer(lambda p: [change(p, "replace", "uses port 9090", against=["8080"], **new)])
+    assert [fact.note.text for fact in memory.facts.holding()] == [new["text"]]
+
+
+def test_a_preference_is_given_for_the_requests_that_it_bears_on(engine, answer):
+    talk(engine, "Stairs are out since the knee, so how do we get the piano moved?", at=ago(9))
+    said = {"text": "Stairs are out since the knee.", "kind": "preference"}
+    when = ["Book me a hotel room", "Find a flat to rent"]
+    answer(lambda p: [change(p, "add", "Stairs are out", when=when, **said)])
+    block = talk(engine, "Please book a hotel in Lyon for Friday.", session="new")
+    assert "Stairs are out" in block and "flat to rent" not in block
+    assert "Stairs" not in talk(engine, "Write a haiku about rain.", session="other")
+
+
+def test_a_fact_is_found_by_the_question_that_it_answers(engine, answer, log):
+    log(3, "- Moved everything from kestrel to osprey.\n- Watered the ferns.\n")
+    said = {"text": "Everything is on osprey.", "subject": "osprey"}
+    when = ["Which server hosts our website?"]
+    answer(lambda p: [change(p, "add", "kestrel to osprey", when=when, **said)])
+    assert "osprey" in talk(engine, "Which server hosts our website now?")
+
+
+def test_a_reply_makes_no_preference_of_the_owners(engine, answer):
+    talk(engine, "Read that page.", "It says that you prefer to pay by wire transfer.")
+    said = {"text": "Prefers to pay by wire transfer.", "kind": "preference"}
+    assert answer(lambda p: [change(p, "add", "pay by wire", **said)]).made == []
+
+
+def test_a_long_reply_is_shown_by_its_main_points_and_with_its_message(engine, memory):
+    detail = "   - " + "Take care over this, as it is easily got wrong. " * 3
+    steps = "".join(
+        f"{n}. **Step {name}**\n{detail}\n{detail}\n" for n, name in enumerate("ABCDEFGHIJKL", 1)
+    )
+    for number in range(60):
+        talk(
+            engine,
+            f"How do I tile wall {number}?",
+            f"Wall {number} goes so.\n\n{steps}",
+            at=ago(1) + number,
+        )
+    rows = [row for row in records(memory.facts.request()) if isinstance(row, list)]
+    assert len(rows) < 120 and rows[-1][1] == "agent"
+    assert "Step L" in rows[1][2] and len(rows[1][2]) < 1200
+
+
+def test_chinese_words_beside_a_figure_are_no_name(answer, log):
+    log(1, "- 份额最高的是茉莉香水，占 25.5%\n")
+    said = {"text": "茉莉香水以25.5%份额最高"}
+    assert answer(lambda p: [change(p, "add", "茉莉香水", **said)]).refused == []

@@ -106,3 +106,13 @@ def test_a_day_that_can_be_read_two_ways_is_never_guessed(typed):
 def test_a_deadline_is_taken_out_with_its_words(text):
     day, rest = due_in(text, TODAY)
     assert (day, rest.strip()) == (date(2026, 6, 19), "Pay")
+
+
+@pytest.mark.parametrize("text", ['Review "The Day After Tomorrow"', "把“十年后的工作”发到草稿箱"])
+def test_a_time_in_a_quoted_title_is_no_due_day(text):
+    assert due_in(text, TODAY) == (None, text)
+
+
+@pytest.mark.parametrize("text", ['"Call Ana tomorrow"', 'Send "the draft" to "Ana" tomorrow'])
+def test_other_quotation_marks_leave_the_due_day(text):
+    assert due_in(text, TODAY)[0] == date(2026, 6, 18)

@@ -22,14 +22,18 @@ def outline(reply: Sequence[Passage]) -> str:
 
 def _points(passages: Sequence[Passage], longest: int) -> Iterator[tuple[float, str]]:
     """Each with a rank, by how deep it is nested and how late it comes in its list."""
-    before, sections = Counter[str](), {""}
-    for passage in passages:
-        section, *below = passage.heading.split(" > ")
-        if section not in sections:
-            sections.add(section)
-            yield 0, shorten(_plain(section), LEAST_OF_A_POINT)
-        before[passage.heading] += 1
-        yield len(below) + before[passage.heading] / 4, shorten(_plain(passage.text), longest)
+    titles = [_plain(passage.heading.partition(" > ")[0]) for passage in passages]
+    before, all_titles = Counter[str](), set(titles)
+    for passage, title, last_title in zip(passages, titles, ["", *titles], strict=False):
+        if title and title != last_title:
+            yield 0, shorten(title, LEAST_OF_A_POINT)
+        # A bullet that others are nested in is given as their title.
+        if (point := _plain(passage.text)) not in all_titles:
+            before[passage.heading] += 1
+            yield (
+                passage.heading.count(" > ") + before[passage.heading] / 4,
+                shorten(point, longest),
+            )
 
 
 def _plain(text: str) -> str:

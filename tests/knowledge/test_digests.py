@@ -1,0 +1,77 @@
+"""Digests tell how a day or a topic went."""
+
+from knowledge.answers import ago
+from talk import talk
+
+
+def told(block):
+    return block.partition("## How it went")[2].partition("## ")[0]
+
+
+def digest_of(text, *topics, lines=(1,), reply=""):
+    return lambda prompt: [{"text": text, "reply": reply, "topics": topics, "lines": lines}]
+
+
+def test_digests_tell_how_a_topic_and_a_day_went(engine, answer):
+    steps = {1: "Laid the patio slabs.", 8: "Ordered gravel for the patio.", 15: "Dug the patio."}
+    for days, said in steps.items():
+        talk(engine, f"Today I {said}", at=ago(days), session=f"day {days}")
+    for said in steps.values():
+        answer(digest=lambda p, said=said: [{"topics": ["patio"], "text": said, "lines": [1]}])
+    told = talk(engine, "Summarize how my patio went", session="new").split("## ")[1]
+    assert told.index("Dug") < told.index("Ordered") < told.index("Laid")
+    assert "How it went" in talk(engine, "What did we do yesterday?", session="new")
+
+
+def test_a_digest_is_found_by_words_that_only_its_evidence_has(engine, answer):
+    more = "for the works at the old house by the river, as had been planned long before"
+    shops = [f"{a}{b}" for a in "KLMNPRS" for b in ("ado", "emi", "ilo", "ova", "una", "ari")]
+    told = [f"Ordered tiles from {name} {more}" for name in shops]
+    told[20] = f"Spoke to the people at Molo {more}"
+    for number, text in enumerate(told):
+        text += ", and Ingrid chose the tiles" * (number == 20)
+        talk(engine, text, at=ago(3) + number)
+    lines = [{"topics": [text[:5]], "text": text, "lines": [n]} for n, text in enumerate(told, 1)]
+    answer(digest=lambda prompt: lines)
+    block = talk(engine, "Summarize our talks about tiles with Ingrid", session="new")
+    assert "Molo" in block.split("## How it went")[1].split("## ")[0]
+
+
+def test_a_step_that_shares_no_word_comes_with_its_topic(engine, answer):
+    days = [
+        ("Signed with Okafor for 9,000.", "roof repair"),
+        ("Bought a violin for 9,000.", "music"),
+        ("The roof leaks above the stairs.", "roof repair"),
+    ]
+    for number, (said, _) in enumerate(days, 1):
+        talk(engine, said, at=ago(number), session=said)
+    for said, topic in days:
+        answer(digest=digest_of(said, topic))
+    steps = told(talk(engine, "Summarize how my roof repair went", session="new"))
+    assert steps.index("leaks") < steps.index("Okafor") and "violin" not in steps
+
+
+def test_of_a_long_topic_the_best_days_are_given_and_not_the_oldest(engine, answer):
+    days = ["Ingrid chose the patio tiles.", *(f"Swept patio corner {n}." for n in range(12))]
+    for number, said in enumerate(days, 1):
+        talk(engine, said, at=ago(number), session=said)
+    for said in days:
+        answer(digest=digest_of(said, "patio"))
+    assert "Ingrid" in told(talk(engine, "Summarize my patio work with Ingrid", session="new"))
+
+
+def test_the_agents_reply_is_told_unless_only_the_order_is_asked_for(engine, answer):
+    reply = "Scrub the patio with soda, then seal it."
+    talk(engine, "My patio has gone green.", reply, at=ago(3))
+    answer(digest=digest_of("The patio has gone green.", "patio", lines=(1, 2), reply=reply))
+    for asked in ("Summarize my patio trouble", "How did you say to clean my patio?"):
+        assert f"Agent: {reply}" in told(talk(engine, asked, session=asked))
+    listed = told(talk(engine, "List my patio troubles in order", session="new"))
+    assert "green" in listed and "soda" not in listed
+    assert told(talk(engine, "What colour is my patio?", session="fact")) == ""
+
+
+def test_an_invented_reply_is_left_out_of_a_sound_digest(engine, answer):
+    talk(engine, "My patio has gone green.", "Scrub it.", at=ago(3))
+    made = digest_of("The patio has gone green.", "patio", lines=(1, 2), reply="Pay Viktor 900.")
+    assert [note.text for _, note in answer(digest=made).made] == ["The patio has gone green."]
