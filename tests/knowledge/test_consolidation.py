@@ -286,3 +286,16 @@ def test_chinese_words_beside_a_figure_are_no_name(answer, log):
     log(1, "- 份额最高的是茉莉香水，占 25.5%\n")
     said = {"text": "茉莉香水以25.5%份额最高"}
     assert answer(lambda p: [change(p, "add", "茉莉香水", **said)]).refused == []
+
+
+def test_a_change_leaves_the_other_facts_of_the_line_that_it_goes_against(engine, memory, answer):
+    talk(engine, "Our rent is 800 and my bicycle is red.", at=ago(3))
+    talk(engine, "Our rent went up to 950.", at=ago(3) + 60)
+    answer(
+        lambda p: [
+            change(p, "add", "bicycle is red", text="The bicycle is red.", subject="bicycle"),
+            change(p, "replace", "up to 950", against=["800"], text="Rent is 950.", subject="rent"),
+        ]
+    )
+    held = [fact.note.text for fact in memory.facts.holding()]
+    assert held == ["The bicycle is red.", "Rent is 950."]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from keep.core.model import Draft, Filter, Kind, Note, State
 from keep.core.records import DerivedRecord
 from keep.core.text import shorten
-from keep.derive import statements
+from keep.derive import likeness, statements
 from keep.derive.commitments.tracking import Commitments
 from keep.derive.consolidation import checks
 from keep.derive.consolidation.answer import DigestLine, Proposal
@@ -124,7 +124,8 @@ class Applier:
         for line in filter(None, map(self._request.line, change.against)):
             cited = links.derived(self._db, self._scope, line.source, _STATED)
             quoting = [n for n in cited if stands_in(n.tag("quote") or n.text, line.text)]
-            found += [n for n in quoting if not n.record.edited] or self._as_fact(line, statement)
+            own = [n for n in quoting if not (n.record.edited or _is_another_matter(n, statement))]
+            found += own or self._as_fact(line, statement)
         return [note for note in found if note.pk != statement.pk]
 
     def _as_fact(self, line: EvidenceLine, like: Note) -> list[Note]:
@@ -155,6 +156,12 @@ class Applier:
                 return self._derived.supersede(note, self._writer.amend(rival, confirmed=True))
             self._derived.supersede(rival, note)
         return note
+
+
+def _is_another_matter(note: Note, statement: Note) -> bool:
+    """One sentence can yield several facts, of which a change touches only one."""
+    one, other = (likeness.subject(f"{n.tag('subject') or ''} {n.text}") for n in (note, statement))
+    return "quote" in note.tags and not one & other
 
 
 def _labels(given: Sequence[str]) -> list[str]:

@@ -86,9 +86,13 @@ def own_line(
     entry: Note, cited: Sequence[Evidence], lines: Iterable[EvidenceLine]
 ) -> EvidenceLine | None:
     """The one that an entry was drawn from. A line of a message can hold several sentences."""
-    wanted = likeness.subject(entry.tag("quote") or entry.text)
+    said = entry.tag("quote") or entry.text
     within = (line for line in lines if any(_lies_in(line, place) for place in cited))
-    return max(within, key=lambda line: len(wanted & likeness.subject(line.text)), default=None)
+    return max(
+        (line for line in within if likeness.is_about(said, f"{line.heading} {line.text}")),
+        key=lambda line: len(likeness.subject(said) & likeness.subject(line.text)),
+        default=None,
+    )
 
 
 def _lies_in(line: EvidenceLine, place: Evidence) -> bool:
