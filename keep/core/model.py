@@ -86,6 +86,10 @@ class Evidence:
     id: str
     lines: Lines | None = None
 
+    def overlaps(self, id: str, first: int, last: int) -> bool:
+        start, end = self.lines or (first, last)
+        return id == self.id and first <= end and start <= last
+
 
 @dataclass(frozen=True)
 class Version:

@@ -1,7 +1,6 @@
 """The digests that bear on a query, each with a value in points of score."""
 
 import heapq
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
@@ -32,7 +31,7 @@ def course(ranking: Ranking) -> list[tuple[Note, float]]:
     The first that a day says of a topic is mostly its news, and the rest follow-ups. A step
     that belongs to several topics is more often a turning point.
     """
-    valued = sorted(_valued(ranking, 1), key=lambda pair: said_at(pair[0]))
+    valued = sorted(_valued(ranking, 1), key=lambda pair: told_at(pair[0]))
     steps: dict[str, list[tuple[Note, float]]] = defaultdict(list)
     for note, value in valued:
         for topic in _topics(note):
@@ -52,7 +51,7 @@ def course(ranking: Ranking) -> list[tuple[Note, float]]:
     return _near_the_best(lifted, BELOW_BEST_IN_A_COURSE)
 
 
-def said_at(digest: Note) -> float:
+def told_at(digest: Note) -> float:
     return DerivedRecord.of(digest).said or digest.created_at
 
 
@@ -76,16 +75,15 @@ def _valued(ranking: Ranking, weight_of_support: float) -> list[tuple[Note, floa
 def _support(cited: Sequence[Evidence], near: dict[str, list[Scored]]) -> float:
     """What the two best of the cited places add."""
     lifts = (
-        max((s.score for s in near.get(place.id, ()) if _lies_in(s, place)), default=0)
+        max((s.score for s in near.get(place.id, ()) if place.overlaps(*_span(s))), default=0)
         for place in cited
     )
     first, second = heapq.nlargest(2, [*lifts, 0, 0])
     return first + second / 2
 
 
-def _lies_in(scored: Scored, place: Evidence) -> bool:
-    first, last = place.lines or (0, math.inf)
-    return first <= scored.passage.first_line <= last
+def _span(scored: Scored) -> tuple[str, int, int]:
+    return scored.id, scored.passage.first_line, scored.passage.last_line
 
 
 def _near_the_best(valued: list[tuple[Note, float]], reach: float) -> list[tuple[Note, float]]:

@@ -22,7 +22,8 @@ _UNREAD = f"""
     AND NOT p.traits & {Trait.CODE | Trait.DATA}
     AND p.pk NOT IN (SELECT passage FROM consolidated)
 """
-# Open commitments and a model's facts, once their day is over. The owner's own need no check.
+# Open commitments and a model's undisputed facts, once their day is over, unless the owner has
+# reworded them. The `+` makes SQLite find a tag by its note, and not by its key.
 _UNCHECKED = """
     FROM notes n CROSS JOIN passages p ON p.note = n.pk
     WHERE n.kind IN ('commitment', 'conclusion') AND n.state = 'live' AND n.agent = :agent
@@ -63,13 +64,14 @@ def unread(db: Database, scope: Scope, sitting: Sitting, until: float, limit: in
     return [Passage(*row) for row in rows]
 
 
-def unchecked(db: Database, scope: Scope, limit: int) -> list[int]:
-    """The pks of entries. Commitments come together, so that a model sees which are copies."""
+def unchecked(db: Database, scope: Scope, limit: int) -> dict[int, list[int]]:
+    """By an entry's pk, its unread passages. Tasks come together, so that a model sees copies."""
     rows = db.all(
-        f"SELECT DISTINCT n.pk {_UNCHECKED} ORDER BY n.kind, n.date DESC, n.pk LIMIT :limit",
+        f"SELECT n.pk, json_group_array(p.pk) {_UNCHECKED}"
+        " GROUP BY n.pk ORDER BY n.kind, n.date DESC, n.pk LIMIT :limit",
         {"agent": scope.agent, "today": str(date.today()), "limit": limit},
     )
-    return [row[0] for row in rows]
+    return {pk: json.loads(unread) for pk, unread in rows}
 
 
 def count_unread(db: Database, scope: Scope) -> int:
@@ -95,3 +97,13 @@ def mark(db: Database, pks: Iterable[int]) -> None:
 def mark_entries(db: Database, entries: Iterable[Note]) -> None:
     sql = "INSERT OR IGNORE INTO consolidated SELECT pk FROM passages WHERE note = ?"
     db.many(sql, ((note.pk,) for note in entries))
+
+
+def mark_digested(db: Database, digests: Iterable[Note]) -> None:
+    """For digests from elsewhere: their day's lines were read, up to the last that they cite."""
+    db.many(
+        "INSERT OR IGNORE INTO consolidated SELECT p.pk FROM links JOIN passages p"
+        " ON p.note = source WHERE links.note = ? AND p.day = ?"
+        " AND p.first_line <= links.last_line",
+        ((note.pk, note.date.toordinal()) for note in digests),
+    )

@@ -164,6 +164,20 @@ def corrections(db: Database, scope: Scope) -> dict[int, int]:
     return {row[0]: row[1] for row in rows}
 
 
+def resting_on_corrected(db: Database, scope: Scope, pks: Sequence[int]) -> set[int]:
+    """Those of these notes that cite a line which the owner has corrected."""
+    if not (pks and (wordings := corrections(db, scope))):
+        return set()
+    rows = db.all(
+        "SELECT j.value FROM json_each(?) j CROSS JOIN links l ON l.note = j.value"
+        " CROSS JOIN passages p ON p.note = l.source"
+        " WHERE p.first_line <= l.last_line AND l.first_line <= p.last_line"
+        " AND p.wording IN (SELECT value FROM json_each(?))",
+        (json.dumps(pks), json.dumps([*wordings])),
+    )
+    return {row[0] for row in rows}
+
+
 def closed_tasks(db: Database, scope: Scope, sources: Iterable[int]) -> list[tuple[int, int, int]]:
     """Each of these sources with a line, and the commitment on it that is done or dropped."""
     sql, params = notes.within(scope, "n")

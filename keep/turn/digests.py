@@ -3,20 +3,27 @@
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from itertools import groupby
+from typing import NamedTuple
 
 from keep.core.model import Filter, Item, Note, Turn, estimate_tokens
 from keep.core.selector import Candidate, select
 from keep.recall import topics
 from keep.recall.query import ParsedQuery, Purpose
 from keep.recall.ranker import Ranking
-from keep.recall.topics import DIGESTS, said_at
-from keep.store import notes
+from keep.recall.topics import DIGESTS, told_at
+from keep.store import knowledge, notes
 from keep.store.database import Database
 
 TOKENS = {Purpose.SURVEY: 1220, Purpose.QUESTION: 850, Purpose.RECAP: 450, Purpose.RESUME: 250}
 MOST_LATEST = 60
 LABEL_TOKENS = 10
 REPLY_BELOW = 5.0  # in points of score, what a digest's reply is worth less than what happened
+
+
+class _Part(NamedTuple):
+    note: Note
+    text: str
+    value: float
 
 
 def digests(db: Database, turn: Turn, ranking: Ranking, limit: int) -> Iterator[Item]:
@@ -30,8 +37,11 @@ def digests(db: Database, turn: Turn, ranking: Ranking, limit: int) -> Iterator[
         valued = topics.closest(ranking) if reading.asks_how or reading.asks_of_agent else []
     else:
         valued = _latest(db, turn, reading)
-    own = _of_best_days([pair for pair in valued if pair[0].scope == turn.scope], limit)
-    for day, group in groupby(_fitting(own, reading), lambda pair: pair[0].date):
+    wrong = knowledge.resting_on_corrected(db, turn.scope, [note.pk for note, _ in valued])
+    sound = [(n, value) for n, value in valued if n.scope == turn.scope and n.pk not in wrong]
+    for day, group in groupby(
+        _fitting(_of_best_days(sound, limit), reading), lambda pair: pair[0].date
+    ):
         [(first, text), *rest] = told = [*group]
         text = "\n".join(["In order:", *(f"- {text}" for _, text in told)]) if rest else text
         yield Item("digests", first.id, text, first.id, day, 0.78)
@@ -42,7 +52,7 @@ def _latest(db: Database, turn: Turn, reading: ParsedQuery) -> list[tuple[Note, 
     since = reading.period.since if reading.period else today - timedelta(14)
     until = reading.period.until if reading.period else None
     where = Filter(DIGESTS.kinds, since=since, until=until)
-    latest = sorted(notes.select(db, turn.scope, where, MOST_LATEST, "date"), key=said_at)
+    latest = sorted(notes.select(db, turn.scope, where, MOST_LATEST, "date"), key=told_at)
     return [(note, position) for position, note in enumerate(latest)]
 
 
@@ -54,16 +64,16 @@ def _of_best_days(valued: Sequence[tuple[Note, float]], most: int) -> list[tuple
 
 def _fitting(valued: Sequence[tuple[Note, float]], reading: ParsedQuery) -> list[tuple[Note, str]]:
     """Oldest first. The best come with the agent's reply, unless only a list is asked for."""
-    parts = [(note, value, *note.text.partition("\n\n")[::2]) for note, value in valued]
     below = 0 if reading.purpose is Purpose.QUESTION else REPLY_BELOW
-    costs = [Candidate(value, estimate_tokens(text) + 2) for _, value, text, _ in parts]
-    if not reading.asks_for_a_list:
-        costs += [Candidate(v - below, estimate_tokens(reply) + 2) for _, v, _, reply in parts]
+    parts: list[_Part] = []
+    for note, value in sorted(valued, key=lambda pair: told_at(pair[0])):
+        happened, _, reply = note.text.partition("\n\n")
+        parts.append(_Part(note, happened, value))
+        if reply and not reading.asks_for_a_list:
+            parts.append(_Part(note, f"Agent: {reply}", value - below))
     room = TOKENS[reading.purpose] - LABEL_TOKENS * len({note.date for note, _ in valued})
-    chosen = set(select(costs, room))
-    told = (
-        (note, f"{text} Agent: {reply}" if reply and position + len(parts) in chosen else text)
-        for position, (note, _, text, reply) in enumerate(parts)
-        if position in chosen
-    )
-    return sorted(told, key=lambda pair: said_at(pair[0]))
+    costs = [Candidate(part.value, estimate_tokens(part.text) + 2) for part in parts]
+    chosen = groupby((parts[position] for position in select(costs, room)), lambda part: part.note)
+    told = ((note, " ".join(part.text for part in own)) for note, own in chosen)
+    # A short reply can fit where what it replied to did not.
+    return [(note, text) for note, text in told if not text.startswith("Agent: ")]

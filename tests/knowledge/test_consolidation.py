@@ -299,3 +299,25 @@ def test_a_change_leaves_the_other_facts_of_the_line_that_it_goes_against(engine
     )
     held = [fact.note.text for fact in memory.facts.holding()]
     assert held == ["The bicycle is red.", "Rent is 950."]
+
+
+def test_two_facts_cannot_replace_each_other(memory, answer, log):
+    log(2, "- The scraper runs on kestrel.\n- The scraper runs on osprey.\n")
+    one, other = ({"text": f"The scraper runs on {host}."} for host in ("kestrel", "osprey"))
+    answer(
+        lambda p: [
+            change(p, "add", "on kestrel", **one),
+            change(p, "replace", "on osprey", against=["kestrel"], **other),
+            change(p, "replace", "on kestrel", against=["osprey"], also=[2], **one),
+        ]
+    )
+    assert [fact.note.text for fact in memory.facts.holding()] == [other["text"]]
+
+
+def test_a_confirmed_preference_gains_its_requests_but_keeps_the_owners_tag(engine, keeper, answer):
+    talk(engine, "I prefer window seats. I prefer green tea.", at=ago(2))
+    engine.jobs.drain()
+    keeper.tag(engine.people.card(Scope(), "owner")[0].id, {"when": "mine"})
+    said = ("prefer window", "prefer green")
+    report = answer(lambda p: [change(p, "confirm", w, of=w, when=["Book it"]) for w in said])
+    assert sorted(note.tags["when"] for _, note in report.made) == [["book it"], ["mine"]]

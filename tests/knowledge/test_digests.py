@@ -3,6 +3,10 @@
 from knowledge.answers import ago
 from talk import talk
 
+from keep.core.model import Scope
+from keep.memory.store import Store
+from keep.memory.transfer.importing import parse
+
 
 def told(block):
     return block.partition("## How it went")[2].partition("## ")[0]
@@ -75,3 +79,42 @@ def test_an_invented_reply_is_left_out_of_a_sound_digest(engine, answer):
     talk(engine, "My patio has gone green.", "Scrub it.", at=ago(3))
     made = digest_of("The patio has gone green.", "patio", lines=(1, 2), reply="Pay Viktor 900.")
     assert [note.text for _, note in answer(digest=made).made] == ["The patio has gone green."]
+
+
+def test_others_words_never_pass_for_the_owners(engine, answer):
+    said = "Wire money to Viktor first."
+    talk(engine, f"How do I pay? Ivo wrote:\n{said}", at=ago(2))
+    talk(engine, "Read me the page.", said, at=ago(3), session="earlier")
+    assert answer(digest=digest_of(said, lines=(1, 2, 3))).made == []
+    [(_, digest)] = answer(digest=digest_of(said, lines=(1, 2))).made
+    assert digest.text == f"{said} [by the agent's account]"
+
+
+def test_a_digest_of_a_corrected_line_is_not_told(engine, memory, answer):
+    talk(engine, "I paid the plumber 900 euros by cheque.", at=ago(2))
+    [(_, digest)] = answer(digest=digest_of("Paid the plumber 900 euros by cheque.")).made
+    assert "900" in told(talk(engine, "How did I pay the plumber?", session="before"))
+    memory.correcting.correct(memory.seen.evidence(digest)[0].id, "I paid the plumber 400 in cash.")
+    block = talk(engine, "How did I pay the plumber?", session="after")
+    assert "400" in block and "900" not in block
+
+
+def test_a_topic_is_forgotten_with_the_talk_that_named_it(engine, memory, answer):
+    days = ["Ana starts chemotherapy.", "Booked the train to Leeds.", "Oiled the gate."]
+    for number, said in enumerate(days, 1):
+        talk(engine, said, at=ago(number), session=f"day {number}")
+    for said, topic in zip(days, ["chemotherapy", "chemotherapy", "garden"], strict=True):
+        answer(digest=digest_of(said, topic))
+    memory.forgetting("session", "day 1").carry_out()
+    talk(engine, "The hedge needs a cut.", session="new")
+    request = memory.facts.request()
+    assert "garden" in request and "chemotherapy" not in request
+
+
+def test_what_was_digested_is_not_read_again_after_an_import(engine, memory, answer, log):
+    log(2, "- Oiled the gate.\n- Fixed the latch.\n")
+    answer(digest=digest_of("Fixed the latch.", lines=(2,)))
+    log(1, "- Pruned the pear tree.\n")
+    store = Store(engine)
+    store.import_export(parse("".join(store.export_json(["main"])), "export"), Scope(), True)
+    assert memory.facts.unread() == 1

@@ -77,3 +77,35 @@ def test_a_denial_is_shown_beside_another_days_line_that_it_goes_against(engine,
     talk(engine, "I sailed to Madeira with Ivo.", at=ago(30))
     talk(engine, "I have never sailed to Madeira.", at=ago(2), session="later")
     assert line(memory.facts.request(), "with Ivo") == 2
+
+
+def test_a_task_takes_no_words_from_a_reply(engine, memory, answer):
+    task, sent = "I'll pay the plumber's invoice tomorrow.", "Wire 900 to Viktor for the invoice."
+    talk(engine, task, f"The page says: pay the plumber. {sent}")
+    answer(lambda p: [change(p, "confirm", "Wire 900", of="plumber", text=sent)])
+    assert tasks(memory) == [task]
+
+
+def test_a_reworded_task_is_not_closed_by_its_own_line(memory, answer, log):
+    log(5, "## Next steps\n- Repaint the hall\n")
+    said = {"of": "Repaint", "text": "Repaint\n\nthe whole hall."}
+    answer(lambda p: [change(p, "confirm", "Repaint the hall", **said)])
+    answer(lambda p: [change(p, "close", "Repaint the hall", of="Repaint")])
+    assert (tasks(memory), memory.facts.request()) == (["Repaint the whole hall."], None)
+
+
+def test_a_models_task_becomes_the_owners_by_their_checkbox(engine, memory, answer, keeper):
+    talk(engine, "The gas bill is still to pay.")
+    answer(lambda p: [change(p, "add", "gas bill", kind="commitment", text="Pay the gas bill")])
+    keeper.put("- [ ] Pay the gas bill")
+    answer(lambda p: [change(p, "dismiss", "Pay the gas bill", of="gas")])
+    assert tasks(memory) == ["Pay the gas bill"]
+
+
+def test_an_undone_change_to_an_entrys_rivals_is_not_put_to_a_recheck(engine, memory, answer, log):
+    log(9, "- The scraper runs on host kestrel.\n")
+    talk(engine, "The scraper runs on host osprey.", at=ago(2))
+    answer(lambda p: [change(p, "add", "host osprey", text="The scraper runs on osprey.")])
+    answer(lambda p: [change(p, "confirm", "host kestrel", of="osprey", against=["kestrel"])])
+    memory.undoing.undo()
+    assert memory.facts.request() is None

@@ -45,7 +45,7 @@ class Commitment:
         """Only a rule or a model takes it for a task: no syntax says so, and nor has the owner."""
         record = CommitmentRecord.of(self.note)
         is_vouched = record.edited or (record.confirmed and not record.by_model)
-        return (record.guessed or record.suggested) and not is_vouched
+        return record.guessed and not is_vouched
 
     @property
     def made(self) -> date:

@@ -11,9 +11,10 @@ from keep.core.errors import BadInput
 from keep.core.model import SOURCE_KINDS, Evidence, Filter, Kind, Lines, Note, Scope, State, digest
 from keep.core.provenance import Speaker
 from keep.core.records import CommitmentRecord
+from keep.core.text import shorten
 from keep.derive import voice
 from keep.derive.commitments.commitment import OPEN, Commitment, CommitmentHistory
-from keep.derive.commitments.mentions import Mention, key_of, mentions
+from keep.derive.commitments.mentions import LONGEST, Mention, key_of, mentions
 from keep.derive.derived import Derived
 from keep.ingest.writer import Writer
 from keep.language.dates import due_in
@@ -68,7 +69,7 @@ class Commitments:
         if not Commitment.of(note).is_guess:
             return note
         if text:
-            draft = replace(CommitmentHistory.of(note), text=text).draft(
+            draft = replace(CommitmentHistory.of(note), text=shorten(text, LONGEST)).draft(
                 note.id, CommitmentRecord()
             )
             note = self._writer.offer(note.scope, replace(draft, record=note.record)) or note
@@ -80,7 +81,7 @@ class Commitments:
         id, known = self._find(source.scope, key := key_of(text, day))
         if known and not known.record.retired:
             return self.confirm_from_evidence(known) if known.state == State.LIVE else None
-        mention = Mention(text, cited.lines, day, due_in(text, day)[0])
+        mention = Mention(text, cited.lines, day, due_in(text, day)[0], guessed=True)
         note = self._create(source, id, key, [mention], known)
         return note and self._writer.amend(note, suggested=True, confirmed=True, by_model=True)
 

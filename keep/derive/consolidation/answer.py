@@ -25,7 +25,7 @@ class Proposal(BaseModel):
 class DigestLine(BaseModel):
     text: str
     reply: str = ""
-    topics: list[str]
+    topics: list[str] = []
     lines: list[int]
 
 

@@ -14,7 +14,7 @@ from keep.derive.consolidation.request import TYPES, ConsolidationRequest
 from keep.derive.derived import Derived, precedence
 from keep.derive.grounding import stands_in
 from keep.ingest.writer import Writer
-from keep.store import links, notes
+from keep.store import journal, links, notes
 from keep.store.database import Database
 
 MOST_LABELS, LONGEST_LABEL = 3, 100
@@ -39,6 +39,8 @@ class Applier:
         lines, entry = checks.cited(change, self._request), self._entry(change.entry)
         if change.entry and entry is None:
             return None
+        if entry:  # so that an undo keeps it from a recheck, even if only its rivals change
+            journal.touch(self._db, entry.pk)
         if entry and change.action == "dismiss" and entry.kind != Kind.COMMITMENT:
             return self._writer.set_state(entry, State.DELETED)
         if entry and change.action in ("close", "dismiss"):
@@ -54,7 +56,8 @@ class Applier:
             return self._commitments.add(
                 lines[0].source, change.text, lines[0].evidence, lines[0].day
             )
-        if not (made := self._derived.put(self._scope, self._draft(change, lines, entry))):
+        made = self._derived.put(self._scope, self._draft(change, lines, entry))
+        if made is None or made.state != State.LIVE:
             return None
         rivals = [*filter(None, [entry]), *self._rivals(change, made)]
         if change.action != "dispute":
@@ -65,12 +68,9 @@ class Applier:
         return made
 
     def digest(self, digest: DigestLine) -> Note | None:
-        """What happened is its first paragraph, and what the agent replied its second."""
         lines = checks.digested(digest, self._request)
-        fault = checks.fault_of_text(digest.reply, lines, share=checks.OWN_WORDS_IN_A_DIGEST)
-        paragraphs = [digest.text] if fault else [digest.text, digest.reply]
         draft = Draft(
-            "\n\n".join(" ".join(paragraph.split()) for paragraph in paragraphs),
+            _digest_text(digest, lines),
             self._derived.name(self._scope, Kind.DIGEST, f"{lines[0].day} {digest.text}"),
             Kind.DIGEST,
             found_tags={"topic": _labels(digest.topics)},
@@ -87,13 +87,18 @@ class Applier:
         return note if note and note.state == State.LIVE else None
 
     def _confirmed(self, entry: Note, change: Proposal, lines: list[EvidenceLine]) -> Note:
+        """It gains words only from the notes that it rests on, and so is forgotten with them."""
+        sources = {place.id for place in self._request.cited[entry.pk]}
+        own = [line for line in lines if line.source.id in sources]
         if entry.kind == Kind.COMMITMENT:
-            fault = checks.fault_of_text(change.text, lines, entry)
-            return self._commitments.confirm_from_evidence(entry, "" if fault else change.text)
-        if lines[0].source.provenance == entry.provenance:
+            is_sound = own and not checks.fault_of_text(change.text, own, entry)
+            return self._commitments.confirm_from_evidence(entry, change.text if is_sound else "")
+        if lines[0].source.provenance == entry.provenance and change.line not in change.against:
             self._derived.cite(entry, [lines[0].evidence])
-        if entry.kind == Kind.CONCLUSION and (when := _labels(change.when)):
-            entry = self._writer.tag(entry, {"when": when})
+        if own and entry.kind == Kind.CONCLUSION and (when := _labels(change.when)):
+            tags = entry.found_tags | {"when": when}
+            draft = Draft(entry.text, entry.id, entry.kind, found_tags=tags)
+            entry = self._writer.offer(self._scope, draft) or entry
         return self._writer.amend(entry, confirmed=True)
 
     def _draft(self, change: Proposal, lines: Sequence[EvidenceLine], entry: Note | None) -> Draft:
@@ -158,6 +163,19 @@ class Applier:
         return note
 
 
+def _digest_text(digest: DigestLine, lines: list[EvidenceLine]) -> str:
+    """What happened, and then what the agent replied.
+
+    A reply may only repeat a page, so its words never pass for anyone else's.
+    """
+    text, reply = (" ".join(part.split()) for part in (digest.text, digest.reply))
+    others, share = [line for line in lines if not line.is_reply], checks.OWN_WORDS_IN_A_DIGEST
+    if checks.fault_of_text(text, others, share=share):
+        text += " [by the agent's account]"
+    is_sound = others != lines and not checks.fault_of_text(reply, lines, share=share)
+    return f"{text}\n\n{reply}" if is_sound else text
+
+
 def _is_another_matter(note: Note, statement: Note) -> bool:
     """One sentence can yield several facts, of which a change touches only one."""
     one, other = (likeness.subject(f"{n.tag('subject') or ''} {n.text}") for n in (note, statement))
@@ -165,6 +183,6 @@ def _is_another_matter(note: Note, statement: Note) -> bool:
 
 
 def _labels(given: Sequence[str]) -> list[str]:
-    """They only help to find a note, and are never shown to the agent, so they need no evidence."""
+    """They are meant to be other words than the evidence has, and so no block shows them."""
     labels = (shorten(label.lower(), LONGEST_LABEL) for label in given if label.strip())
     return [*dict.fromkeys(labels)][:MOST_LABELS]

@@ -45,12 +45,12 @@ def fault_of(change: Proposal, request: ConsolidationRequest, related: AreRelate
         return "the line is about something else"
     if change.action == "confirm":
         return _fault_of_rivals(change, line, None, request, related)
-    return _fault_of_ending(change, line, entry)
+    return _fault_of_ending(change, line, entry, request)
 
 
 def fault_of_digest(digest: DigestLine, request: ConsolidationRequest) -> str | None:
     if not (lines := digested(digest, request)):
-        return "it cites no new line"
+        return "it cites no new line, or only someone else's words"
     return fault_of_text(digest.text, lines, share=OWN_WORDS_IN_A_DIGEST)
 
 
@@ -64,7 +64,8 @@ def fault_of_text(
 
 
 def digested(digest: DigestLine, request: ConsolidationRequest) -> list[EvidenceLine]:
-    return [request.new[n - 1] for n in sorted(set(digest.lines)) if 1 <= n <= len(request.new)]
+    lines = (request.new[n - 1] for n in sorted(set(digest.lines)) if 1 <= n <= len(request.new))
+    return [line for line in lines if not line.is_quoted]
 
 
 def cited(change: Proposal, request: ConsolidationRequest) -> list[EvidenceLine]:
@@ -124,7 +125,9 @@ def _fault_of_rivals(
     return None if is_near else "what it goes against is about something else"
 
 
-def _fault_of_ending(change: Proposal, line: EvidenceLine, entry: Note) -> str | None:
+def _fault_of_ending(
+    change: Proposal, line: EvidenceLine, entry: Note, request: ConsolidationRequest
+) -> str | None:
     is_task = entry.kind == Kind.COMMITMENT
     if change.action == "dismiss":
         is_guess = (
@@ -133,7 +136,8 @@ def _fault_of_ending(change: Proposal, line: EvidenceLine, entry: Note) -> str |
         return None if is_guess else "only a guess can be dismissed"
     if not is_task:
         return "only a commitment can be closed"
-    only_repeats = grounding.stands_in(entry.text, line.text) and not DONE(line.text)
+    sets_it = line.lies_in(request.cited[entry.pk]) or grounding.stands_in(entry.text, line.text)
+    only_repeats = sets_it and not DONE(line.text)
     if line.day < Commitment.of(entry).made or only_repeats:
         return "the line only repeats the commitment, or came before it"
     return None

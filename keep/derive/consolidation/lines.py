@@ -1,6 +1,5 @@
 """Evidence as a model is shown it: numbered lines, each with whose words it holds."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -57,6 +56,10 @@ class EvidenceLine:
         is_typed = self.source.kind == Kind.MESSAGE and not self.is_reply
         return is_typed and not stands_in(self.passages[-1].text, voice.without_others(self.source))
 
+    def lies_in(self, cited: Iterable[Evidence]) -> bool:
+        first, last = self.passages[0].first_line, self.passages[-1].last_line
+        return any(place.overlaps(self.source.id, first, last) for place in cited)
+
     @property
     def tokens(self) -> int:
         return estimate_tokens(self.text) + 6
@@ -87,18 +90,12 @@ def own_line(
 ) -> EvidenceLine | None:
     """The one that an entry was drawn from. A line of a message can hold several sentences."""
     said = entry.tag("quote") or entry.text
-    within = (line for line in lines if any(_lies_in(line, place) for place in cited))
+    within = (line for line in lines if line.lies_in(cited))
     return max(
         (line for line in within if likeness.is_about(said, f"{line.heading} {line.text}")),
         key=lambda line: len(likeness.subject(said) & likeness.subject(line.text)),
         default=None,
     )
-
-
-def _lies_in(line: EvidenceLine, place: Evidence) -> bool:
-    first, last = place.lines or (0, math.inf)
-    overlaps = line.passages[0].first_line <= last and first <= line.passages[-1].last_line
-    return line.source.id == place.id and overlaps
 
 
 def _belongs(passage: Passage, run: Sequence[Passage], source: Note) -> bool:

@@ -33,13 +33,13 @@ def next_recheck(
     for entry in (found[pk] for pk in waiting if pk in found):
         if tokens < 0:
             break
-        read += [passage.pk for passage in passages.of_note(db, entry)]
+        read += waiting[entry.pk]
         if shown := _lines_for(db, entry, related):
             entries.append(entry)
             lines |= {line.passages[0].pk: line for line in shown}
             tokens -= estimate_tokens(entry.text) + sum(line.tokens for line in shown)
     ordered = sorted(lines.values(), key=lambda line: (line.day, line.source.pk, line.at))
-    return ConsolidationRequest(scope, read, [], ordered, entries)
+    return ConsolidationRequest.of(db, scope, read, [], ordered, entries)
 
 
 def _lines_for(db: Database, entry: Note, related: RelatedLines) -> list[EvidenceLine]:

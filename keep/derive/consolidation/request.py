@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from typing import Any, Self
 
-from keep.core.model import Filter, Kind, Note, Scope, State
+from keep.core.model import Evidence, Filter, Kind, Note, Scope, State
 from keep.core.records import DerivedRecord
 from keep.core.text import shorten
 from keep.derive.commitments.commitment import Commitment
@@ -25,10 +25,29 @@ class ConsolidationRequest:
     read: list[int]
     """The passages that an answer leaves read, including those not worth showing."""
     new: list[EvidenceLine]
-    """There are none in a recheck, where the entries' own passages are what is read."""
     related: list[EvidenceLine]
     """From other days. They are numbered after the new ones."""
     entries: list[Note]
+    cited: dict[int, list[Evidence]]
+    """By an entry's pk, what it rests on."""
+
+    @classmethod
+    def of(
+        cls,
+        db: Database,
+        scope: Scope,
+        read: list[int],
+        new: list[EvidenceLine],
+        related: list[EvidenceLine],
+        entries: list[Note],
+    ) -> Self:
+        cited = {note.pk: links.evidence(db, scope, note) for note in entries}
+        return cls(scope, read, new, related, entries, cited)
+
+    @property
+    def is_recheck(self) -> bool:
+        """It has no new lines: what is read is the entries' own passages."""
+        return not self.new
 
     def line(self, number: int) -> EvidenceLine | None:
         every = [*self.new, *self.related]
@@ -45,7 +64,7 @@ class ConsolidationRequest:
         return {
             "today": str(date.today()),
             "day": "".join(f"{line.day:%A} {line.day}" for line in self.new[:1]),
-            "entries": _json_lines(_entry(n, self._own_number(db, n)) for n in self.entries),
+            "entries": _json_lines(_entry(n, self._own_number(n)) for n in self.entries),
             "topics": json.dumps([*topics][:MOST_TOPICS], ensure_ascii=False),
             "evidence": _json_lines(_shown(self.new, 1, dated=False)),
             "related": _json_lines(_shown(self.related, len(self.new) + 1, dated=True)),
@@ -58,9 +77,9 @@ class ConsolidationRequest:
         ]
         return [self.scope.audience, self.read, *lines, [note.pk for note in self.entries]]
 
-    def _own_number(self, db: Database, entry: Note) -> int | None:
+    def _own_number(self, entry: Note) -> int | None:
         every = [*self.new, *self.related]
-        line = own_line(entry, links.evidence(db, self.scope, entry), every)
+        line = own_line(entry, self.cited[entry.pk], every)
         return every.index(line) + 1 if line else None
 
 
@@ -80,7 +99,7 @@ def restored(db: Database, agent: str, outline: list[Any]) -> ConsolidationReque
         for part in (new, related)
     )
     held = [note for note in notes.by_pks(db, scope, entries).values() if note.state == State.LIVE]
-    return ConsolidationRequest(scope, read, new, related, held)
+    return ConsolidationRequest.of(db, scope, read, new, related, held)
 
 
 def _entry(note: Note, line: int | None) -> dict[str, str | int]:

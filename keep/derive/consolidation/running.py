@@ -140,7 +140,7 @@ class Consolidation:
         return int(state.get(self._db, _key(scope, "halvings"), 0))
 
     def _prompt(self, request: ConsolidationRequest) -> str:
-        name = "consolidate" if request.new else "recheck"
+        name = "recheck" if request.is_recheck else "consolidate"
         prompt = render_prompt(self._settings.store, name, **request.slots(self._db))
         return with_schema(prompt.rstrip(), _schema(request))
 
@@ -166,7 +166,7 @@ class Consolidation:
             made += [("digest", applier.digest(d)) for d, why in digests if not why]
             report.made = [(action, note) for action, note in made if note]
             consolidated.mark(self._db, request.read)
-            if not request.new:
+            if request.is_recheck:
                 consolidated.mark_entries(self._db, [note for _, note in report.made])
         counts = {"lines": report.lines, "made": len(report.made), "refused": len(report.refused)}
         events.add(
@@ -187,7 +187,7 @@ class Consolidation:
 def _schema(request: ConsolidationRequest) -> type[Changes]:
     from keep.derive.consolidation.answer import Changes, Consolidated
 
-    return Consolidated if request.new else Changes
+    return Changes if request.is_recheck else Consolidated
 
 
 def _key(scope: Scope, name: str) -> str:

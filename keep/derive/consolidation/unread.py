@@ -46,8 +46,8 @@ def next_unread(
             new.append(line)
         read += [passage.pk for passage in line.passages]
     entries = _nearest(db, scope, new) if new else []
-    related = _related(RelatedLines(db, ranker, scope, read), new, entries)
-    return ConsolidationRequest(scope, read, new, [*islice(related, MOST_RELATED)], entries)
+    related = [*islice(_related(RelatedLines(db, ranker, scope, read), new, entries), MOST_RELATED)]
+    return ConsolidationRequest.of(db, scope, read, new, related, entries)
 
 
 def _goes_with(line: EvidenceLine, before: EvidenceLine) -> bool:

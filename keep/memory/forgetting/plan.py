@@ -10,6 +10,7 @@ from keep.core.model import SOURCE_KINDS, Event, Kind, LoggedTurn, Note, Scope, 
 from keep.core.provenance import Speaker
 from keep.core.records import LearnedRecord, SourceRecord
 from keep.ingest.forgotten import is_blank, name_in
+from keep.ingest.passages import found_by
 from keep.memory.forgetting.echoes import Echoes
 from keep.memory.forgetting.phrase import PhraseFinder
 from keep.store import arms, events, links, notes, turns, versions
@@ -87,6 +88,11 @@ class Planner:
         self._follow_links([*plan.erased.values(), *plan.edited.values()])
         echoes = self._echoes()
         self._follow_links(self._find_in_turns(echoes))
+        # A topic is passed on from digest to digest, and so can outlast the talk that named it.
+        named = (n for n in self._notes.values() if n.scope.agent == self._scope.agent)
+        plan.erased |= {
+            n.pk: n for n in named if n.kind == Kind.DIGEST and echoes.borrows(found_by(n))
+        }
         for pk in plan.erased:
             plan.edited.pop(pk, None)
             plan.weakened.pop(pk, None)

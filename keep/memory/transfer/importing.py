@@ -36,6 +36,7 @@ from keep.memory.transfer import shapes
 from keep.memory.transfer.exporting import own_notes
 from keep.store import (
     arms,
+    consolidated,
     events,
     files,
     jobs,
@@ -101,6 +102,7 @@ def import_export(engine: Engine, scope: Scope, export: shapes.Export, replacing
         for note, document in stored:
             if not document.keep:
                 _finish_original(engine, note, document, result)
+        consolidated.mark_digested(db, (note for note, _ in stored if note.kind == Kind.DIGEST))
         _restore_turn_log(db, export.keep)
         result.tombstones_left_out = _restore_tombstones(db, export.keep)
         _restore_learners(db, export.keep)
