@@ -548,7 +548,7 @@ ASKS_WHERE_WE_WERE = (
 ASKS_FOR_A_SURVEY = (
     r"\b(?:summar(?:y|i[sz]e)|overview|recap|timeline|(?:in|the) order|walk me through|over time"
     r"|so far|in total|altogether|across (?:all |my |our |the )*\w+s|how many (?:different"
-    r"|times))\b"
+    r"|times)|evolved|progressed)\b"
 )
 """Its answer is spread over many passages."""
 ASKS_FOR_A_LIST = r"\b(?:(?:in|the) order|timeline|how many|in total|altogether)\b"
