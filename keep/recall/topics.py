@@ -14,7 +14,7 @@ from keep.store import links, notes
 DIGESTS = Filter(frozenset({Kind.DIGEST}))
 MOST_PASSAGES = 200
 REACH = 8.0  # evidence that ranks further below the best says nothing for a digest
-SUPPORT_IN_A_QUESTION = 0.15
+SUPPORT_IN_A_QUESTION, LEAST_SUPPORT = 0.15, 4.0
 OF_ITS_TOPIC, OPENS_A_TOPIC, EACH_TOPIC = 3.5, 6.0, 2.5
 ORDINARY_DIGESTS = 2  # are counted with each topic, so that one good digest does not make it good
 TOPIC_BELOW_BEST = 10.0  # a topic whose best step is further below is about something else
@@ -22,7 +22,13 @@ BELOW_BEST_IN_A_COURSE, BELOW_CLOSEST = 22.0, 3.0
 
 
 def closest(ranking: Ranking) -> list[tuple[Note, float]]:
-    return _near_the_best(_valued(ranking, SUPPORT_IN_A_QUESTION), BELOW_CLOSEST)
+    """Those that sum up a reply, which is too long to give. Any other line can be given itself."""
+    valued = [
+        (digest, score + SUPPORT_IN_A_QUESTION * support)
+        for digest, score, support in _ranked(ranking)
+        if support >= LEAST_SUPPORT and parts_of(digest)[1]
+    ]
+    return _near_the_best(valued, BELOW_CLOSEST)
 
 
 def course(ranking: Ranking) -> list[tuple[Note, float]]:
@@ -31,7 +37,8 @@ def course(ranking: Ranking) -> list[tuple[Note, float]]:
     The first that a day says of a topic is mostly its news, and the rest follow-ups. A step
     that belongs to several topics is more often a turning point.
     """
-    valued = sorted(_valued(ranking, 1), key=lambda pair: told_at(pair[0]))
+    valued = [(digest, score + support) for digest, score, support in _ranked(ranking)]
+    valued.sort(key=lambda pair: told_at(pair[0]))
     steps: dict[str, list[tuple[Note, float]]] = defaultdict(list)
     for note, value in valued:
         for topic in _topics(note):
@@ -55,8 +62,14 @@ def told_at(digest: Note) -> float:
     return DerivedRecord.of(digest).said or digest.created_at
 
 
-def _valued(ranking: Ranking, weight_of_support: float) -> list[tuple[Note, float]]:
-    """A digest leaves out most words of its evidence, so it is also judged by how that ranks."""
+def parts_of(digest: Note) -> tuple[str, str]:
+    """What happened, and what the agent replied, if anything."""
+    happened, _, reply = digest.text.partition("\n\n")
+    return happened, reply
+
+
+def _ranked(ranking: Ranking) -> list[tuple[Note, float, float]]:
+    """Each with its score and its evidence's support, since it leaves out most words of that."""
     if not (best := ranking.best(MOST_PASSAGES, DIGESTS)) or not ranking.hits(1):
         return []
     db, scope = ranking.db, ranking.scope
@@ -67,7 +80,7 @@ def _valued(ranking: Ranking, weight_of_support: float) -> list[tuple[Note, floa
         if (lift := scored.score - said[0].score + REACH) > 0:
             near[scored.id].append(scored._replace(score=lift))
     return [
-        (note, scores[pk] + weight_of_support * _support(links.evidence(db, scope, note), near))
+        (note, scores[pk], _support(links.evidence(db, scope, note), near))
         for pk, note in notes.by_pks(db, scope, scores).items()
     ]
 

@@ -10,7 +10,7 @@ from keep.core.selector import Candidate, select
 from keep.recall import topics
 from keep.recall.query import ParsedQuery, Purpose
 from keep.recall.ranker import Ranking
-from keep.recall.topics import DIGESTS, told_at
+from keep.recall.topics import DIGESTS, parts_of, told_at
 from keep.store import knowledge, notes
 from keep.store.database import Database
 
@@ -67,7 +67,7 @@ def _fitting(valued: Sequence[tuple[Note, float]], reading: ParsedQuery) -> list
     below = 0 if reading.purpose is Purpose.QUESTION else REPLY_BELOW
     parts: list[_Part] = []
     for note, value in sorted(valued, key=lambda pair: told_at(pair[0])):
-        happened, _, reply = note.text.partition("\n\n")
+        happened, reply = parts_of(note)
         parts.append(_Part(note, happened, value))
         if reply and not reading.asks_for_a_list:
             parts.append(_Part(note, f"Agent: {reply}", value - below))

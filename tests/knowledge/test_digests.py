@@ -93,9 +93,9 @@ def test_others_words_never_pass_for_the_owners(engine, answer):
 def test_a_digest_of_a_corrected_line_is_not_told(engine, memory, answer):
     talk(engine, "I paid the plumber 900 euros by cheque.", at=ago(2))
     [(_, digest)] = answer(digest=digest_of("Paid the plumber 900 euros by cheque.")).made
-    assert "900" in told(talk(engine, "How did I pay the plumber?", session="before"))
+    assert "900" in told(talk(engine, "Summarize my plumber bills", session="before"))
     memory.correcting.correct(memory.seen.evidence(digest)[0].id, "I paid the plumber 400 in cash.")
-    block = talk(engine, "How did I pay the plumber?", session="after")
+    block = talk(engine, "Summarize my plumber bills", session="after")
     assert "400" in block and "900" not in block
 
 
@@ -118,3 +118,10 @@ def test_what_was_digested_is_not_read_again_after_an_import(engine, memory, ans
     store = Store(engine)
     store.import_export(parse("".join(store.export_json(["main"])), "export"), Scope(), True)
     assert memory.facts.unread() == 1
+
+
+def test_a_question_gets_a_logs_line_and_not_its_digest_too(engine, answer, log):
+    log(2, "- Dropped the old printer, as it jammed.\n")
+    answer(digest=digest_of("Dropped the old printer, which jammed."))
+    block = talk(engine, "Why did we drop the printer?")
+    assert "as it jammed" in block and told(block) == ""
