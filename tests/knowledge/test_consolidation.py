@@ -321,3 +321,12 @@ def test_a_confirmed_preference_gains_its_requests_but_keeps_the_owners_tag(engi
     said = ("prefer window", "prefer green")
     report = answer(lambda p: [change(p, "confirm", w, of=w, when=["Book it"]) for w in said])
     assert sorted(note.tags["when"] for _, note in report.made) == [["book it"], ["mine"]]
+
+
+def test_where_a_later_line_wins_it_alone_becomes_a_fact(engine, memory, answer):
+    said = ["The site is on osprey.", "The site is on kestrel.", "The site is back on osprey."]
+    for number, text in enumerate(said):
+        talk(engine, text, at=ago(3) + number * 60)
+    old = ["is on osprey", "back on osprey"]
+    answer(lambda p: [change(p, "replace", "on kestrel", against=old, text=said[1])])
+    assert [fact.note.text for fact in memory.facts.holding()] == [said[2]]

@@ -1,8 +1,10 @@
 """Makes the changes that passed, inside the caller's transaction."""
 
 from collections.abc import Sequence
+from datetime import date
 
 from keep.core.model import Draft, Filter, Kind, Note, State
+from keep.core.provenance import Provenance
 from keep.core.records import DerivedRecord
 from keep.core.text import shorten
 from keep.derive import likeness, statements
@@ -37,6 +39,7 @@ class Applier:
     def change(self, change: Proposal) -> Note | None:
         """The note that it made or changed. None if that has gone since, or is kept out."""
         lines, entry = checks.cited(change, self._request), self._entry(change.entry)
+        against = [*filter(None, map(self._request.line, change.against))]
         if change.entry and entry is None:
             return None
         if entry:  # so that an undo keeps it from a recheck, even if only its rivals change
@@ -50,8 +53,7 @@ class Applier:
                 entry, status, lines[0].evidence, lines[0].day
             )
         if entry and change.action == "confirm":
-            note = self._confirmed(entry, change, lines)
-            return self._outweigh(note, self._rivals(change, note))
+            return self._outweigh(self._confirmed(entry, change, lines), None, against)
         if change.kind == "commitment":
             return self._commitments.add(
                 lines[0].source, change.text, lines[0].evidence, lines[0].day
@@ -59,9 +61,9 @@ class Applier:
         made = self._derived.put(self._scope, self._draft(change, lines, entry))
         if made is None or made.state != State.LIVE:
             return None
-        rivals = [*filter(None, [entry]), *self._rivals(change, made)]
         if change.action != "dispute":
-            return self._outweigh(made, rivals)
+            return self._outweigh(made, entry, against)
+        rivals = [*filter(None, [entry]), *self._rivals(against, made)]
         for rival in reversed(rivals):  # the first that it names is shown as its other side
             self._writer.amend(rival, disputes=made.id, confirmed=True)
             made = self._writer.amend(made, disputes=rival.id)
@@ -123,10 +125,10 @@ class Applier:
             evidence=tuple(each.evidence for each in lines),
         )
 
-    def _rivals(self, change: Proposal, statement: Note) -> list[Note]:
+    def _rivals(self, against: Sequence[EvidenceLine], statement: Note) -> list[Note]:
         """For each line that it goes against, the facts that quote it, or else the line itself."""
         found: list[Note] = []
-        for line in filter(None, map(self._request.line, change.against)):
+        for line in against:
             cited = links.derived(self._db, self._scope, line.source, _STATED)
             quoting = [n for n in cited if stands_in(n.tag("quote") or n.text, line.text)]
             own = [n for n in quoting if not (n.record.edited or _is_another_matter(n, statement))]
@@ -148,19 +150,27 @@ class Applier:
         )
         return [] if line.is_quoted else [*filter(None, [self._derived.put(self._scope, draft)])]
 
-    def _outweigh(self, note: Note, rivals: Sequence[Note]) -> Note:
-        """The later holds, in whatever order the two were read.
-
-        A day's logs are in no sure order, so within a day the model's word decides.
-        """
-        for rival in {rival.pk: rival for rival in rivals if rival.pk != note.pk}.values():
-            is_tie = rival.date == note.date and not (
-                rival.provenance.person or note.provenance.person
-            )
-            if precedence(rival) > precedence(note) and not is_tie:
-                return self._derived.supersede(note, self._writer.amend(rival, confirmed=True))
+    def _outweigh(self, note: Note, entry: Note | None, against: Sequence[EvidenceLine]) -> Note:
+        """The later holds, in whatever order the two were read."""
+        entries = [entry] if entry and entry.pk != note.pk else []
+        stronger = [e for e in entries if _outweighs(e.date, e.provenance, precedence(e), note)]
+        for line in sorted(against, key=lambda line: -line.at):
+            whose = line.source.provenance
+            if not stronger and _outweighs(line.day, whose, (bool(whose.person), line.at), note):
+                stronger = self._rivals([line], note)
+        if stronger:
+            return self._derived.supersede(note, self._writer.amend(stronger[0], confirmed=True))
+        for rival in {n.pk: n for n in (*entries, *self._rivals(against, note))}.values():
             self._derived.supersede(rival, note)
         return note
+
+
+def _outweighs(
+    day: date, whose: Provenance, its_precedence: tuple[bool, float], note: Note
+) -> bool:
+    """A day's logs are in no sure order, so within a day the model's word decides."""
+    is_tie = day == note.date and not (whose.person or note.provenance.person)
+    return its_precedence > precedence(note) and not is_tie
 
 
 def _digest_text(digest: DigestLine, lines: list[EvidenceLine]) -> str:
