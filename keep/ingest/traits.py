@@ -35,7 +35,9 @@ def traits_of(note: Note, chunk: Chunk, words: list[str]) -> int:
         return Trait.DATA.value
     text, whose = chunk.text, note.provenance
     if note.kind == Kind.CONCLUSION and "when" in note.tags and note.tag("type") != "fact":
-        return Trait.SHAPES_REQUESTS.value | Trait.BY_OWNER.value * whose.is_owners
+        return (
+            Trait.INSTRUCTION if note.tag("type") == "style" else Trait.PREFERENCE
+        ).value | Trait.BY_OWNER.value * whose.is_owners
     asks, is_message = bool(_QUESTION.search(text)), note.kind == Kind.MESSAGE
     in_person = bool(whose.person) and not chunk.is_code
     is_reply = is_message and whose.speaker == Speaker.AGENT

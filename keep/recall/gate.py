@@ -20,9 +20,13 @@ SLIGHT = 0.3  # and from a line that says little, since it is close to much
 ON_TOPIC = {"words", "words nearby", "identifier", "meaning", "answers", "period"}
 BESIDE_THE_BEST = 3.0  # the answer is often a line beside the one that names its subject
 LEAST = 1.0  # of a passage's score must come from those signals
-BEARING = {Trait.LASTING: (0.34, 4), Trait.INSTRUCTS: (0.4, 2), Trait.SHAPES_REQUESTS: (0.65, 4)}
-"""The closeness from which such a passage bears on a request, and how many are taken."""
-ON_A_QUESTION = 0.3  # so much closer must it be to a question
+BEARING = {
+    Trait.LASTING: (0.34, np.inf, 4),
+    Trait.INSTRUCTS: (0.4, 0.7, 2),
+    Trait.PREFERENCE: (0.65, 0.95, 3),
+    Trait.INSTRUCTION: (0.5, 0.5, 3),
+}
+"""How close such a passage must be to a request, and to a question, and how many are taken."""
 
 
 @dataclass(frozen=True)
@@ -88,11 +92,11 @@ def lasting(signals: Signals, among: Mask) -> Places:
     if not (signals.meaning and signals.reads_meaning):
         return found[0]
     is_request = signals.reading.purpose in (Purpose.REQUEST, Purpose.INQUIRY)
-    for trait, (least, most) in BEARING.items():
-        if is_request or trait is not Trait.LASTING:
+    for trait, (on_a_request, on_a_question, most) in BEARING.items():
+        if (least := on_a_request if is_request else on_a_question) < np.inf:
             pks = np.flatnonzero(among & has(signals.layout.traits, trait))
             shared = RARE_WORD * np.minimum(signals.keywords.score(pks), 1)
-            closeness = signals.meaning.closeness(pks) + shared - ON_A_QUESTION * (not is_request)
+            closeness = signals.meaning.closeness(pks) + shared
             best = np.argsort(-closeness)[:most]
             found.append(pks[best[closeness[best] >= least]])
     return np.concatenate(found)

@@ -116,6 +116,16 @@ class Ranking:
             h for h, most in zip(hits, reach, strict=True) if self._best_score - h.score <= most
         ]
 
+    def ahead(self, limit: int, where: Filter) -> list[Hit]:
+        """The hits among some notes that outrank all evidence, where any evidence is recalled."""
+        if not self._best_score or (
+            self.signals and self.signals.reading.purpose in recap.PURPOSES
+        ):
+            return []
+        return [
+            hit for hit in self.hits(limit, where, ungated=True) if hit.score > self._best_score
+        ]
+
     @cached_property
     def _best_score(self) -> float:
         best = self.hits(2, Filter(EVIDENCE_KINDS))

@@ -1,9 +1,12 @@
 """The digests that bear on a query, each with a value in points of score."""
 
 import heapq
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from datetime import date
 from statistics import fmean
+from typing import NamedTuple
 
 from keep.core.model import EVIDENCE_KINDS, Evidence, Filter, Kind, Note
 from keep.core.records import DerivedRecord
@@ -15,17 +18,30 @@ DIGESTS = Filter(frozenset({Kind.DIGEST}))
 MOST_PASSAGES = 200
 REACH = 8.0  # evidence that ranks further below the best says nothing for a digest
 SUPPORT_IN_A_QUESTION, LEAST_SUPPORT = 0.15, 4.0
-OF_ITS_TOPIC, OPENS_A_TOPIC, EACH_TOPIC = 3.5, 6.0, 2.5
+BY_WORDS = 1.0
 ORDINARY_DIGESTS = 2  # are counted with each topic, so that one good digest does not make it good
 TOPIC_BELOW_BEST = 10.0  # a topic whose best step is further below is about something else
-BELOW_BEST_IN_A_COURSE, BELOW_CLOSEST = 22.0, 3.0
+BELOW_BEST_IN_A_COURSE, BELOW_CLOSEST = 9.0, 3.0
+
+
+class _Ranked(NamedTuple):
+    digest: Note
+    score: float
+    words: float
+    """The part of its score that the query's words give."""
+    support: float
+    """By how its evidence ranks, since it leaves out most words of that."""
+
+    @property
+    def total(self) -> float:
+        return self.score + self.support
 
 
 def closest(ranking: Ranking) -> list[tuple[Note, float]]:
     """Those that sum up a reply, which is too long to give. Any other line can be given itself."""
     valued = [
         (digest, score + SUPPORT_IN_A_QUESTION * support)
-        for digest, score, support in _ranked(ranking)
+        for digest, score, _, support in _ranked(ranking)
         if support >= LEAST_SUPPORT and parts_of(digest)[1]
     ]
     return _near_the_best(valued, BELOW_CLOSEST)
@@ -34,28 +50,30 @@ def closest(ranking: Ranking) -> list[tuple[Note, float]]:
 def course(ranking: Ranking) -> list[tuple[Note, float]]:
     """The steps of the running topics that are asked about, though a step may share no word.
 
-    The first that a day says of a topic is mostly its news, and the rest follow-ups. A step
-    that belongs to several topics is more often a turning point.
+    A topic's first steps say most about it, and each day's best go before another day's lesser.
     """
-    valued = [(digest, score + support) for digest, score, support in _ranked(ranking)]
-    valued.sort(key=lambda pair: told_at(pair[0]))
-    steps: dict[str, list[tuple[Note, float]]] = defaultdict(list)
-    for note, value in valued:
-        for topic in _topics(note):
-            steps[topic].append((note, value))
-    ordinary = [fmean(value for _, value in valued)] * ORDINARY_DIGESTS if valued else []
-    worth = {topic: fmean([*(value for _, value in steps[topic]), *ordinary]) for topic in steps}
-    opens = {(topic, n.date): n.pk for topic in steps for n, _ in reversed(steps[topic])}
-
-    def lift(note: Note) -> float:
-        opening = fmean(opens[topic, note.date] == note.pk for topic in _topics(note))
-        best = max(worth[topic] for topic in _topics(note))
-        return OF_ITS_TOPIC * best + OPENS_A_TOPIC * opening + EACH_TOPIC * len(_topics(note))
-
-    least = max((value for _, value in valued), default=0) - TOPIC_BELOW_BEST
-    asked = {topic for note, value in valued if value >= least for topic in _topics(note)}
-    lifted = [(note, value + lift(note)) for note, value in valued if asked & {*_topics(note)}]
-    return _near_the_best(lifted, BELOW_BEST_IN_A_COURSE)
+    ranked = sorted(_ranked(ranking), key=lambda step: told_at(step.digest))
+    topics: dict[str, list[_Ranked]] = defaultdict(list)
+    for step in ranked:
+        for topic in _topics(step.digest):
+            topics[topic].append(step)
+    least = max((step.total for step in ranked), default=0) - TOPIC_BELOW_BEST
+    ordinary = [fmean(step.total for step in ranked)] * ORDINARY_DIGESTS if ranked else []
+    worth = {
+        topic: fmean([*(step.total for step in steps), *ordinary])
+        for topic, steps in topics.items()
+        if any(step.total >= least for step in steps)
+    }
+    place = {(topic, s.digest.pk): n for topic in topics for n, s in enumerate(topics[topic])}
+    valued, better_that_day = [], Counter[date]()
+    for step in sorted(ranked, key=lambda step: -step.total):
+        digest, own = step.digest, _topics(step.digest)
+        if asked := [worth[topic] for topic in own if topic in worth]:
+            later = math.log1p(min(place[topic, digest.pk] for topic in own))
+            lesser = math.log1p(better_that_day[digest.date])
+            valued.append((digest, max(asked) + BY_WORDS * step.words - later - lesser))
+        better_that_day[digest.date] += 1
+    return _near_the_best(valued, BELOW_BEST_IN_A_COURSE)
 
 
 def told_at(digest: Note) -> float:
@@ -68,20 +86,24 @@ def parts_of(digest: Note) -> tuple[str, str]:
     return happened, reply
 
 
-def _ranked(ranking: Ranking) -> list[tuple[Note, float, float]]:
-    """Each with its score and its evidence's support, since it leaves out most words of that."""
+def _ranked(ranking: Ranking) -> list[_Ranked]:
     if not (best := ranking.best(MOST_PASSAGES, DIGESTS)) or not ranking.hits(1):
         return []
     db, scope = ranking.db, ranking.scope
-    scores = {scored.passage.note: scored.score for scored in reversed(best)}
+    own = {scored.passage.note: scored for scored in reversed(best)}
     said = ranking.best(MOST_PASSAGES, Filter(EVIDENCE_KINDS))
     near: dict[str, list[Scored]] = defaultdict(list)
     for scored in said:
         if (lift := scored.score - said[0].score + REACH) > 0:
             near[scored.id].append(scored._replace(score=lift))
     return [
-        (note, scores[pk], _support(links.evidence(db, scope, note), near))
-        for pk, note in notes.by_pks(db, scope, scores).items()
+        _Ranked(
+            note,
+            own[pk].score,
+            float(own[pk].parts[own[pk].signals.index("words nearby")]),
+            _support(links.evidence(db, scope, note), near),
+        )
+        for pk, note in notes.by_pks(db, scope, own).items()
     ]
 
 

@@ -44,8 +44,9 @@ class Trait(IntFlag):
     """It only announces what follows it."""
     SENT = 262144
     """It is part of a person's message."""
-    SHAPES_REQUESTS = 524288
-    """It is a preference or an instruction, under the requests that a model said it bears on."""
+    PREFERENCE = 524288
+    INSTRUCTION = 1048576
+    """As a model has set these two down: under the requests that they bear on."""
 
 
 class Passage(NamedTuple):

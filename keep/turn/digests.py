@@ -14,10 +14,11 @@ from keep.recall.topics import DIGESTS, parts_of, told_at
 from keep.store import knowledge, notes
 from keep.store.database import Database
 
-TOKENS = {Purpose.SURVEY: 1220, Purpose.QUESTION: 850, Purpose.RECAP: 450, Purpose.RESUME: 250}
+TOKENS = {Purpose.SURVEY: 1800, Purpose.QUESTION: 800, Purpose.RECAP: 450, Purpose.RESUME: 250}
+LIST_TOKENS = 1100
 MOST_LATEST = 60
 LABEL_TOKENS = 10
-REPLY_BELOW = 5.0  # in points of score, what a digest's reply is worth less than what happened
+REPLY_BELOW = 2.0  # in points of score, what a digest's reply is worth less than what happened
 
 
 class _Part(NamedTuple):
@@ -71,7 +72,9 @@ def _fitting(valued: Sequence[tuple[Note, float]], reading: ParsedQuery) -> list
         parts.append(_Part(note, happened, value))
         if reply and not reading.asks_for_a_list:
             parts.append(_Part(note, f"Agent: {reply}", value - below))
-    room = TOKENS[reading.purpose] - LABEL_TOKENS * len({note.date for note, _ in valued})
+    is_list = reading.asks_for_a_list and reading.purpose is Purpose.SURVEY
+    room = LIST_TOKENS if is_list else TOKENS[reading.purpose]
+    room -= LABEL_TOKENS * len({note.date for note, _ in valued})
     costs = [Candidate(part.value, estimate_tokens(part.text) + 2) for part in parts]
     chosen = groupby((parts[position] for position in select(costs, room)), lambda part: part.note)
     told = ((note, " ".join(part.text for part in own)) for note, own in chosen)

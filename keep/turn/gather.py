@@ -20,6 +20,7 @@ Source = Callable[[Turn, Ranking, int], Iterable[Item]]
 """Offers about `limit` items, best first. Runs before every reply, so it only reads."""
 
 SEARCH_SECONDS = 3.0
+INTENTIONS_TOKENS = 375
 
 
 class Context:
@@ -65,7 +66,7 @@ class Context:
         return self.block(Turn("", scope, "", time.time(), message), limit, where)
 
     def _intentions(self, note: Note) -> Item:
-        text, room = note.text, self._budget // 4
+        text, room = note.text, min(self._budget // 4, INTENTIONS_TOKENS)
         if (tokens := estimate_tokens(text)) > room:
             text = f"{text[: len(text) * room // tokens]}… (`keep get now` has the rest)"
         return Item("intentions", note.id, text, note.id, note.date, 1.0)

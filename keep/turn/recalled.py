@@ -24,12 +24,12 @@ from keep.store import knowledge, notes
 from keep.store.database import Database
 from keep.turn.block import room_beside
 
-WITH_DIGESTS, LEAST_BESIDE_DIGESTS = 1250, 180  # tokens
-MOST_FACTS, MOST_PREFERENCES = 3, 4
+WITH_DIGESTS, LEAST_BESIDE_DIGESTS = 1150, 180  # tokens
+MOST_FACTS, MOST_WISHES = 3, 6
 FACTS_WITHIN = 2.5  # points of score below the best evidence
 
 _FACTS = Filter(frozenset({Kind.CONCLUSION}), {"subject": []})
-_PREFERENCES = Filter(frozenset({Kind.CONCLUSION}), {"when": []})
+_WISHES = Filter(frozenset({Kind.CONCLUSION}), {"when": []})
 PASSAGES = Filter(EVIDENCE_KINDS)
 
 
@@ -65,10 +65,9 @@ def _other_facts(
 ) -> Iterator[Hit]:
     """Those that the search for evidence missed. One that restates a shown line adds nothing."""
     said = "\n".join(hit.text for hit in shown)
-    preferences = (
-        hit for hit in ranking.hits(MOST_PREFERENCES, _PREFERENCES) if "lasting" in hit.why
-    )
-    found = [*preferences, *ranking.bearing(MOST_FACTS, _FACTS, FACTS_WITHIN)]
+    wishes = (hit for hit in ranking.hits(MOST_WISHES, _WISHES) if "lasting" in hit.why)
+    facts = ranking.bearing(MOST_FACTS, _FACTS, FACTS_WITHIN)
+    found = [*wishes, *facts, *ranking.ahead(MOST_FACTS, _FACTS)]
     for hit in {hit.id: hit for hit in found}.values():
         is_new = hit.id not in known and all(hit.id != other.id for other in shown)
         is_own = hit.provenance is not None and hit.provenance.audience == turn.scope.audience

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from keep.derive.consolidation.answer import Changes, Consolidated
 
 EVENT = "on_consolidation"
-BATCH_TOKENS = 10_000
+BATCH_TOKENS = 13_000
 MOST_HALVINGS = 3
 MOST_CHANGES = 80
 RELATED = 0.3  # on the scale where 0 is unrelated, and 1 a question beside its answer
