@@ -42,9 +42,9 @@ def closest(ranking: Ranking) -> list[tuple[Note, float]]:
     valued = [
         (digest, score + SUPPORT_IN_A_QUESTION * support)
         for digest, score, _, support in _ranked(ranking)
-        if support >= LEAST_SUPPORT and parts_of(digest)[1]
+        if support >= LEAST_SUPPORT
     ]
-    return _near_the_best(valued, BELOW_CLOSEST)
+    return [pair for pair in _near_the_best(valued, BELOW_CLOSEST) if parts_of(pair[0])[1]]
 
 
 def course(ranking: Ranking) -> list[tuple[Note, float]]:
