@@ -188,8 +188,8 @@ def _digest_text(digest: DigestLine, lines: list[EvidenceLine]) -> str:
 
 def _is_another_matter(note: Note, statement: Note) -> bool:
     """One sentence can yield several facts, of which a change touches only one."""
-    one, other = (likeness.subject(f"{n.tag('subject') or ''} {n.text}") for n in (note, statement))
-    return "quote" in note.tags and not one & other
+    one, other = (f"{each.tag('subject') or ''} {each.text}" for each in (note, statement))
+    return "quote" in note.tags and not likeness.is_about(one, other)
 
 
 def _labels(given: Sequence[str]) -> list[str]:
