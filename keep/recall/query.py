@@ -50,6 +50,7 @@ class Purpose(Enum):
     """It asks where things were left."""
 
 
+_NO_SUBJECT = {Purpose.REQUEST: (), Purpose.SURVEY: (_ABOUT_THE_TALK, Cue("SURVEY_FILLER"))}
 _OF_THE_PAST = (Purpose.SURVEY, Purpose.RECAP, Purpose.RESUME)
 
 
@@ -101,9 +102,11 @@ def read(query: Query) -> ParsedQuery:
     rest = without_periods(folded, [period] if period else [])
     words, substance = tokens(rest), _substance(rest)
     purpose = _purpose(rest, substance, period)
-    if purpose is not Purpose.REQUEST and _substance(_ABOUT_THE_TALK.blanked(rest)):
-        text = " ".join(_ABOUT_THE_TALK.blanked(text).split())
-        words = tokens(_ABOUT_THE_TALK.blanked(rest))
+    subject = rest
+    for cue in _NO_SUBJECT.get(purpose, (_ABOUT_THE_TALK,)):
+        if _substance(cue.blanked(subject)):
+            text, subject = " ".join(cue.blanked(text).split()), cue.blanked(subject)
+            words = tokens(subject)
     said = words
     if query.previous and _ASKS(rest) and not period and _is_follow_up(rest, substance):
         earlier = _bounded(query.previous, MAX_CHARS // 3)

@@ -1,16 +1,16 @@
 """How a day or a topic went, for a message that asks for that."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import groupby
 from typing import NamedTuple
 
 from keep.core.model import Filter, Item, Note, Turn, estimate_tokens
 from keep.core.selector import Candidate, select
-from keep.recall import topics
+from keep.recall.course import course
+from keep.recall.digests import DIGESTS, Valued, closest, parts_of, told_at
 from keep.recall.query import ParsedQuery, Purpose
 from keep.recall.ranker import Ranking
-from keep.recall.topics import DIGESTS, parts_of, told_at
 from keep.store import knowledge, notes
 from keep.store.database import Database
 
@@ -18,7 +18,7 @@ TOKENS = {Purpose.SURVEY: 1800, Purpose.QUESTION: 800, Purpose.RECAP: 450, Purpo
 LIST_TOKENS = 1100
 MOST_LATEST = 60
 LABEL_TOKENS = 10
-REPLY_BELOW = 2.0  # in points of score, what a digest's reply is worth less than what happened
+REPLY_BELOW = 2.5  # in points of score, what a digest's reply is worth less than what happened
 
 
 class _Part(NamedTuple):
@@ -33,9 +33,9 @@ def digests(db: Database, turn: Turn, ranking: Ranking, limit: int) -> Iterator[
     if reading is None or reading.purpose not in TOKENS or reading.looks_ahead:
         return
     if reading.purpose is Purpose.SURVEY:
-        valued = topics.course(ranking)
+        valued = course(ranking, reading.terms)
     elif reading.purpose is Purpose.QUESTION:
-        valued = topics.closest(ranking) if reading.asks_how or reading.asks_of_agent else []
+        valued = closest(ranking) if reading.asks_how or reading.asks_of_agent else []
     else:
         valued = _latest(db, turn, reading)
     wrong = knowledge.resting_on_corrected(db, turn.scope, [note.pk for note, _ in valued])
@@ -48,7 +48,7 @@ def digests(db: Database, turn: Turn, ranking: Ranking, limit: int) -> Iterator[
         yield Item("digests", first.id, text, first.id, day, 0.78)
 
 
-def _latest(db: Database, turn: Turn, reading: ParsedQuery) -> list[tuple[Note, float]]:
+def _latest(db: Database, turn: Turn, reading: ParsedQuery) -> Valued:
     today = date.fromtimestamp(turn.at)
     since = reading.period.since if reading.period else today - timedelta(14)
     until = reading.period.until if reading.period else None
@@ -57,13 +57,13 @@ def _latest(db: Database, turn: Turn, reading: ParsedQuery) -> list[tuple[Note, 
     return [(note, position) for position, note in enumerate(latest)]
 
 
-def _of_best_days(valued: Sequence[tuple[Note, float]], most: int) -> list[tuple[Note, float]]:
+def _of_best_days(valued: Valued, most: int) -> Valued:
     best_first = sorted(valued, key=lambda pair: -pair[1])
     days = [*dict.fromkeys(note.date for note, _ in best_first)][:most]
     return [(note, value) for note, value in best_first if note.date in days]
 
 
-def _fitting(valued: Sequence[tuple[Note, float]], reading: ParsedQuery) -> list[tuple[Note, str]]:
+def _fitting(valued: Valued, reading: ParsedQuery) -> list[tuple[Note, str]]:
     """Oldest first. The best come with the agent's reply, unless only a list is asked for."""
     below = 0 if reading.purpose is Purpose.QUESTION else REPLY_BELOW
     parts: list[_Part] = []

@@ -562,7 +562,8 @@ ASKS_OF_THE_AGENT = (
 )
 ASKS_FOR_HELP = (
     r"\b(?:(?:can|could|would|do) you (?:\w+ )?(?:help|recommend|suggest|show|explain|write)"
-    r"|(?:should|could) (?:i|we)|how can i|would (?:be|you|recommend|suggest)|you'd (?:recommend"
+    r"|(?:should|could) (?:i|we)|think (?:i|we) should"
+    r"|how can i|would (?:be|you|recommend|suggest)|you'd (?:recommend"
     r"|suggest)|how do i|what are some|recommendations?"
     r"|suggestions?|any (?:tips|ideas|advice))\b"
 )
@@ -575,6 +576,12 @@ ABOUT_THE_TALK = (
     r"|session)s?|over time|tell me about|did i (?:say|mention|tell you))\b"
 )
 """How a question speaks of the conversation itself. It says nothing of the subject."""
+SURVEY_FILLER = (
+    r"\b(?:can you|(?:a )?(?:complete|quick|brief|full|detailed)|including|key|various|different"
+    r"|developed|evolved|progressed|process|decisions|discuss\w+|talked about|conversations?"
+    r"|based on|mention(?:ed)?|only|(?:\w+ )?items)\b"
+)
+"""How a request for a summary or a list describes what it wants. It names no subject."""
 RECAP_FILLER = """
     work worked working accomplish achieve finish complete recap summary summarize summarise
     remind tell show give quick done up catch last back time session leave left stop plate

@@ -1,0 +1,83 @@
+"""The steps of the running topics that a query asks about, though a step may share no word."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from datetime import date
+from statistics import fmean
+
+from keep.core.model import Note
+from keep.language.terms import terms
+from keep.recall.digests import RankedDigest, Valued, near_the_best, parts_of, ranked, told_at
+from keep.recall.ranking import Ranking
+
+TOPIC_BELOW_BEST = 10.0  # a topic whose best step is further below is about something else
+STEP_BELOW_BEST = 11.0
+ORDINARY_STEPS = 2  # are counted with each topic, so that one good step does not make it good
+# What is added to the worth of a step's topic, in points of score.
+BY_SUPPORT, WITH_A_FIGURE, WITH_A_PERSON = 0.2, 1.4, 1.6
+
+
+def course(ranking: Ranking, asked_for: Collection[str]) -> Valued:
+    """A topic's first steps say most about it, and each day's best go before another's lesser.
+
+    `asked_for` holds the query's terms.
+    """
+    steps = sorted(ranked(ranking), key=lambda step: -step.total)
+    worth, earlier = _worth_of_topics(steps), _earlier_steps(steps)
+    by_terms, better_that_day = _by_rare_terms(steps, asked_for), Counter[date]()
+    valued = []
+    for digest, _, support in steps:
+        if asked := [worth[topic] for topic in _topics(digest) if topic in worth]:
+            value = max(asked) + BY_SUPPORT * support + by_terms[digest.pk] + _notability(digest)
+            value -= math.log1p(earlier[digest.pk]) + math.log1p(better_that_day[digest.date])
+            valued.append((digest, value))
+        better_that_day[digest.date] += 1
+    return near_the_best(valued, STEP_BELOW_BEST)
+
+
+def _worth_of_topics(best_first: Sequence[RankedDigest]) -> dict[str, float]:
+    if not best_first:
+        return {}
+    totals: dict[str, list[float]] = defaultdict(list)
+    for step in best_first:
+        for topic in _topics(step.digest):
+            totals[topic].append(step.total)
+    ordinary = [fmean(step.total for step in best_first)] * ORDINARY_STEPS
+    least = best_first[0].total - TOPIC_BELOW_BEST
+    return {topic: fmean([*own, *ordinary]) for topic, own in totals.items() if own[0] >= least}
+
+
+def _earlier_steps(steps: Sequence[RankedDigest]) -> dict[int, int]:
+    """By pk, how many come before it, in that of its topics where it comes soonest."""
+    seen, earlier = Counter[str](), {}
+    for digest in sorted((step.digest for step in steps), key=told_at):
+        earlier[digest.pk] = min(seen[topic] for topic in _topics(digest))
+        seen.update(_topics(digest))
+    return earlier
+
+
+def _by_rare_terms(best_first: Sequence[RankedDigest], asked: Collection[str]) -> dict[int, float]:
+    """A query may name several matters, so the best steps for each of its terms are lifted."""
+    holders: dict[str, list[int]] = defaultdict(list)
+    for digest, _, _ in best_first:
+        said = " ".join([parts_of(digest)[0], *_topics(digest)])
+        for term in set(terms(said)).intersection(asked):
+            holders[term].append(digest.pk)
+    lifts: dict[int, float] = defaultdict(float)
+    for pks in holders.values():
+        for rank, pk in enumerate(pks, 1):
+            lifts[pk] = max(lifts[pk], math.log(len(best_first) / len(pks) / rank))
+    return lifts
+
+
+def _notability(digest: Note) -> float:
+    """The model is asked to name a person's topic as in "Ana, sister"."""
+    has_figure = bool(re.search(r"\d", parts_of(digest)[0]))
+    has_person = any(re.search("[,，]", topic) for topic in _topics(digest))
+    return WITH_A_FIGURE * has_figure + WITH_A_PERSON * has_person
+
+
+def _topics(digest: Note) -> list[str]:
+    return digest.tags.get("topic") or [digest.id]
