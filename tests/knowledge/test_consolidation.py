@@ -330,3 +330,12 @@ def test_where_a_later_line_wins_it_alone_becomes_a_fact(engine, memory, answer)
     old = ["is on osprey", "back on osprey"]
     answer(lambda p: [change(p, "replace", "on kestrel", against=old, text=said[1])])
     assert [fact.note.text for fact in memory.facts.holding()] == [said[2]]
+
+
+def test_a_guessed_preference_waits_for_its_own_line(engine, answer):
+    talk(engine, "I prefer window seats.", at=ago(9))
+    talk(engine, "The window seats were all taken.", at=ago(2), session="later")
+    said = {"of": "prefer window", "when": ["Book a flight"]}
+    assert answer(lambda p: [change(p, "confirm", "all taken", **said)]).made == []
+    [(_, note)] = answer(lambda p: [change(p, "confirm", "prefer window", **said)]).made
+    assert note.tags["when"] == ["book a flight"]

@@ -44,6 +44,10 @@ def fault_of(change: Proposal, request: ConsolidationRequest, related: AreRelate
     if not (is_about or (entry.kind != Kind.COMMITMENT and related(entry.text, line.text))):
         return "the line is about something else"
     if change.action == "confirm":
+        # Or it would count as settled, and never gain the words that only its own line can give.
+        is_guess = entry.kind != Kind.COMMITMENT and not DerivedRecord.of(entry).confirmed
+        if is_guess and not (change.against or line.lies_in(request.cited[entry.pk])):
+            return "a guess is confirmed by its own line"
         return _fault_of_rivals(change, line, None, request, related)
     return _fault_of_ending(change, line, entry, request)
 
