@@ -118,13 +118,9 @@ class Ranking:
 
     def ahead(self, limit: int, where: Filter) -> list[Hit]:
         """The hits among some notes that outrank all evidence, where any evidence is recalled."""
-        if not self._best_score or (
-            self.signals and self.signals.reading.purpose in recap.PURPOSES
-        ):
+        if self.signals is None or self.signals.reading.purpose in recap.PURPOSES:
             return []
-        return [
-            hit for hit in self.hits(limit, where, ungated=True) if hit.score > self._best_score
-        ]
+        return [h for h in self.hits(limit, where, ungated=True) if 0 < self._best_score < h.score]
 
     @cached_property
     def _best_score(self) -> float:
