@@ -339,3 +339,17 @@ def test_a_guessed_preference_waits_for_its_own_line(engine, answer):
     assert answer(lambda p: [change(p, "confirm", "all taken", **said)]).made == []
     [(_, note)] = answer(lambda p: [change(p, "confirm", "prefer window", **said)]).made
     assert note.tags["when"] == ["book a flight"]
+
+
+def test_a_dispute_leaves_a_preference_in_the_same_sentence(engine, memory, answer):
+    talk(engine, "I prefer window seats, as on my flight to Oslo.", at=ago(3))
+    talk(engine, "I have never flown to Oslo.", at=ago(3) + 60)
+    denial = {"text": "Has never flown to Oslo.", "against": ["my flight"]}
+    answer(
+        lambda p: [
+            change(p, "confirm", "window seats", of="prefer window", when=["Book a train"]),
+            change(p, "dispute", "never flown", **denial),
+        ]
+    )
+    [preference] = [fact for fact in memory.facts.holding() if "when" in fact.note.tags]
+    assert preference.disputes is None and len(memory.facts.disputes()) == 1

@@ -189,7 +189,9 @@ def _digest_text(digest: DigestLine, lines: list[EvidenceLine]) -> str:
 def _is_another_matter(note: Note, statement: Note) -> bool:
     """One sentence can yield several facts, of which a change touches only one."""
     one, other = (f"{each.tag('subject') or ''} {each.text}" for each in (note, statement))
-    return "quote" in note.tags and not likeness.is_about(one, other)
+    # A preference that a rule picked out has the whole sentence for its text.
+    is_another_type = "when" in note.tags and note.tag("type") != statement.tag("type")
+    return not likeness.is_about(one, other) if "quote" in note.tags else is_another_type
 
 
 def _labels(given: Sequence[str]) -> list[str]:
