@@ -371,6 +371,11 @@ def digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
+def stated_at(derived: Note) -> float:
+    """When what it says was last said, which may be long before it was derived."""
+    return records.DerivedRecord.of(derived).said or derived.created_at
+
+
 def estimate_tokens(text: str) -> int:
     """About four ASCII characters make a token, and so does one Chinese character."""
     extra_bytes = len(text.encode()) - len(text)

@@ -96,7 +96,7 @@ class CommitmentRecord(DerivedRecord):
     suggested: bool = False
     """A model found it, and the rules did not."""
     guessed: bool = False
-    """The rules took it for a task by its heading or its wording, and no syntax says so."""
+    """A rule or a model took it for a task by its heading or wording, and no syntax says so."""
     by_model: bool = False
     """A model confirmed it, and so a model may take that back."""
 

@@ -18,6 +18,7 @@ from keep.core.model import (
     Scope,
     State,
     digest,
+    stated_at,
 )
 from keep.core.records import CommitmentRecord, DerivedRecord
 from keep.derive import likeness
@@ -202,7 +203,7 @@ def said_at(source: Note, day: date, lines: Lines) -> float:
 
 def precedence(note: Note) -> tuple[bool, float]:
     """Of two statements that clash, the greater holds."""
-    return not _is_hearsay(note), DerivedRecord.of(note).said or note.created_at
+    return not _is_hearsay(note), stated_at(note)
 
 
 def _is_hearsay(note: Note) -> bool:

@@ -7,9 +7,9 @@ from collections.abc import Collection, Sequence
 from datetime import date
 from statistics import fmean
 
-from keep.core.model import Note
+from keep.core.model import Note, stated_at
 from keep.language.terms import terms
-from keep.recall.digests import RankedDigest, Valued, near_the_best, parts_of, ranked, told_at
+from keep.recall.digests import RankedDigest, Valued, near_the_best, parts_of, ranked
 from keep.recall.ranking import Ranking
 
 TOPIC_BELOW_BEST = 10.0  # a topic whose best step is further below is about something else
@@ -52,7 +52,7 @@ def _worth_of_topics(best_first: Sequence[RankedDigest]) -> dict[str, float]:
 def _earlier_steps(steps: Sequence[RankedDigest]) -> dict[int, int]:
     """By pk, how many come before it, in that of its topics where it comes soonest."""
     seen, earlier = Counter[str](), {}
-    for digest in sorted((step.digest for step in steps), key=told_at):
+    for digest in sorted((step.digest for step in steps), key=stated_at):
         earlier[digest.pk] = min(seen[topic] for topic in _topics(digest))
         seen.update(_topics(digest))
     return earlier

@@ -7,7 +7,6 @@ from statistics import fmean
 from typing import NamedTuple
 
 from keep.core.model import EVIDENCE_KINDS, Evidence, Filter, Kind, Note
-from keep.core.records import DerivedRecord
 from keep.recall.excerpts import Scored
 from keep.recall.ranking import Ranking
 from keep.store import links, notes
@@ -62,10 +61,6 @@ def near_the_best(valued: Valued, reach: float) -> Valued:
     """One can be far ahead for a mere name, so the next two count as well."""
     best = heapq.nlargest(3, (value for _, value in valued))
     return [(note, value) for note, value in valued if value >= fmean(best) - reach]
-
-
-def told_at(digest: Note) -> float:
-    return DerivedRecord.of(digest).said or digest.created_at
 
 
 def parts_of(digest: Note) -> tuple[str, str]:

@@ -104,8 +104,8 @@ def read(query: Query) -> ParsedQuery:
     purpose = _purpose(rest, substance, period)
     subject = rest
     for cue in _NO_SUBJECT.get(purpose, (_ABOUT_THE_TALK,)):
-        if _substance(cue.blanked(subject)):
-            text, subject = " ".join(cue.blanked(text).split()), cue.blanked(subject)
+        if _substance(left := cue.blanked(subject)):
+            text, subject = " ".join(cue.blanked(text).split()), left
             words = tokens(subject)
     said = words
     if query.previous and _ASKS(rest) and not period and _is_follow_up(rest, substance):

@@ -5,10 +5,10 @@ from datetime import date, timedelta
 from itertools import groupby
 from typing import NamedTuple
 
-from keep.core.model import Filter, Item, Note, Turn, estimate_tokens
+from keep.core.model import Filter, Item, Note, Turn, estimate_tokens, stated_at
 from keep.core.selector import Candidate, select
 from keep.recall.course import course
-from keep.recall.digests import DIGESTS, Valued, closest, parts_of, told_at
+from keep.recall.digests import DIGESTS, Valued, closest, parts_of
 from keep.recall.query import ParsedQuery, Purpose
 from keep.recall.ranker import Ranking
 from keep.store import knowledge, notes
@@ -53,7 +53,7 @@ def _latest(db: Database, turn: Turn, reading: ParsedQuery) -> Valued:
     since = reading.period.since if reading.period else today - timedelta(14)
     until = reading.period.until if reading.period else None
     where = Filter(DIGESTS.kinds, since=since, until=until)
-    latest = sorted(notes.select(db, turn.scope, where, MOST_LATEST, "date"), key=told_at)
+    latest = sorted(notes.select(db, turn.scope, where, MOST_LATEST, "date"), key=stated_at)
     return [(note, position) for position, note in enumerate(latest)]
 
 
@@ -67,7 +67,7 @@ def _fitting(valued: Valued, reading: ParsedQuery) -> list[tuple[Note, str]]:
     """Oldest first. The best come with the agent's reply, unless only a list is asked for."""
     below = 0 if reading.purpose is Purpose.QUESTION else REPLY_BELOW
     parts: list[_Part] = []
-    for note, value in sorted(valued, key=lambda pair: told_at(pair[0])):
+    for note, value in sorted(valued, key=lambda pair: stated_at(pair[0])):
         happened, reply = parts_of(note)
         parts.append(_Part(note, happened, value))
         if reply and not reading.asks_for_a_list:

@@ -5,7 +5,7 @@ from datetime import date
 
 from keep.core.model import Kind, Note
 from keep.core.records import DerivedRecord
-from keep.derive import grounding, likeness
+from keep.derive import grounding
 from keep.derive.commitments.commitment import Commitment
 from keep.derive.consolidation.answer import DigestLine, Proposal
 from keep.derive.consolidation.lines import EvidenceLine
@@ -40,13 +40,13 @@ def fault_of(change: Proposal, request: ConsolidationRequest, related: AreRelate
         )
     if entry is None:
         return "it names no entry"
-    is_about = likeness.is_about(entry.text, f"{line.heading} {line.text}")
+    is_about = line.is_about(entry.text)
     if not (is_about or (entry.kind != Kind.COMMITMENT and related(entry.text, line.text))):
         return "the line is about something else"
     if change.action == "confirm":
         # Or it would count as settled, and never gain the words that only its own line can give.
-        is_guess = entry.kind != Kind.COMMITMENT and not DerivedRecord.of(entry).confirmed
-        if is_guess and not (change.against or line.lies_in(request.cited[entry.pk])):
+        needs_own_line = entry.kind != Kind.COMMITMENT and _is_guess(entry)
+        if needs_own_line and not (change.against or line.lies_in(request.cited[entry.pk])):
             return "a guess is confirmed by its own line"
         return _fault_of_rivals(change, line, None, request, related)
     return _fault_of_ending(change, line, entry, request)
@@ -132,19 +132,21 @@ def _fault_of_rivals(
 def _fault_of_ending(
     change: Proposal, line: EvidenceLine, entry: Note, request: ConsolidationRequest
 ) -> str | None:
-    is_task = entry.kind == Kind.COMMITMENT
     if change.action == "dismiss":
-        is_guess = (
-            Commitment.of(entry).is_guess if is_task else not DerivedRecord.of(entry).confirmed
-        )
-        return None if is_guess else "only a guess can be dismissed"
-    if not is_task:
+        return None if _is_guess(entry) else "only a guess can be dismissed"
+    if entry.kind != Kind.COMMITMENT:
         return "only a commitment can be closed"
     sets_it = line.lies_in(request.cited[entry.pk]) or grounding.stands_in(entry.text, line.text)
     only_repeats = sets_it and not DONE(line.text)
     if line.day < Commitment.of(entry).made or only_repeats:
         return "the line only repeats the commitment, or came before it"
     return None
+
+
+def _is_guess(entry: Note) -> bool:
+    if entry.kind == Kind.COMMITMENT:
+        return Commitment.of(entry).is_guess
+    return not DerivedRecord.of(entry).confirmed
 
 
 def _wording(lines: list[EvidenceLine]) -> str:

@@ -56,6 +56,9 @@ class EvidenceLine:
         is_typed = self.source.kind == Kind.MESSAGE and not self.is_reply
         return is_typed and not stands_in(self.passages[-1].text, voice.without_others(self.source))
 
+    def is_about(self, statement: str) -> bool:
+        return likeness.is_about(statement, f"{self.heading} {self.text}")
+
     def lies_in(self, cited: Iterable[Evidence]) -> bool:
         first, last = self.passages[0].first_line, self.passages[-1].last_line
         return any(place.overlaps(self.source.id, first, last) for place in cited)
@@ -90,9 +93,8 @@ def own_line(
 ) -> EvidenceLine | None:
     """The one that an entry was drawn from. A line of a message can hold several sentences."""
     said = entry.tag("quote") or entry.text
-    within = (line for line in lines if line.lies_in(cited))
     return max(
-        (line for line in within if likeness.is_about(said, f"{line.heading} {line.text}")),
+        (line for line in lines if line.lies_in(cited) and line.is_about(said)),
         key=lambda line: len(likeness.subject(said) & likeness.subject(line.text)),
         default=None,
     )

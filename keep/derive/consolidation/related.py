@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 
 from keep.core.model import EVIDENCE_KINDS, Filter, Scope
-from keep.derive import likeness
 from keep.derive.consolidation.lines import EvidenceLine
 from keep.recall.ranker import Query, Ranker
 from keep.store import knowledge, notes
@@ -32,6 +31,6 @@ class RelatedLines:
             source = notes.by_pks(self._db, self._scope, [passage.note]).get(passage.note)
             if source and source.scope == self._scope and source.provenance.is_first_hand:
                 line = EvidenceLine(source, (passage,))
-                if likeness.is_about(text, f"{line.heading} {line.text}"):
+                if line.is_about(text):
                     self.shown.add(passage.pk)
                     yield line
