@@ -31,7 +31,7 @@ _QUESTION = re.compile(r"[?？](?!\w*=)[^.!?。！？]*$")
 _BY_PLACE = (Trait.SPOKEN | Trait.UNDATED).value
 _NUMBER = re.compile(r"\d+")
 _TIMESTAMP = re.compile(r"[-*+\s[(]*(?:\d{4}-\d\d-\d\d[T ]?|\d\d?:\d\d[\d:.]*Z?)+\W")
-_LABELS = {Kind.DIGEST: "topic", Kind.CONCLUSION: "when"}
+_LABELS = {Kind.DIGEST: ("topic", "aspect"), Kind.CONCLUSION: ("when",)}
 _MARKUP = re.compile(r"[*`#|]+")
 
 
@@ -76,8 +76,10 @@ def index_note(db: Database, note: Note, anew: bool = False) -> None:
 
 
 def found_by(note: Note) -> str:
-    """A digest's topics, or the messages that a fact bears on. They serve as its heading."""
-    return "; ".join(note.tags.get(_LABELS[note.kind], ())) if note.kind in _LABELS else ""
+    """A digest's topics and aspects, or the messages that a fact bears on, as its heading."""
+    return "; ".join(
+        label for key in _LABELS.get(note.kind, ()) for label in note.tags.get(key, ())
+    )
 
 
 def embedded_text(heading: str, speaker: str, text: str) -> str:

@@ -9,14 +9,15 @@ from statistics import fmean
 
 from keep.core.model import Note, stated_at
 from keep.language.terms import terms
-from keep.recall.digests import RankedDigest, Valued, near_the_best, parts_of, ranked
+from keep.recall.digests import RankedDigest, Valued, near_the_best, ranked
 from keep.recall.ranking import Ranking
 
 TOPIC_BELOW_BEST = 10.0  # a topic whose best step is further below is about something else
-STEP_BELOW_BEST = 11.0
+STEP_BELOW_BEST = 14.0
 ORDINARY_STEPS = 2  # are counted with each topic, so that one good step does not make it good
 # What is added to the worth of a step's topic, in points of score.
-BY_SUPPORT, WITH_A_FIGURE, WITH_A_PERSON = 0.2, 1.4, 1.6
+BY_TERMS, BY_ASPECTS, WITH_A_PERSON = 0.6, 0.8, 1.6
+IMPORTANCE = {"minor": -3.0, "major": 3.0}
 
 
 def course(ranking: Ranking, asked_for: Collection[str]) -> Valued:
@@ -26,11 +27,13 @@ def course(ranking: Ranking, asked_for: Collection[str]) -> Valued:
     """
     steps = sorted(ranked(ranking), key=lambda step: -step.total)
     worth, earlier = _worth_of_topics(steps), _earlier_steps(steps)
-    by_terms, better_that_day = _by_rare_terms(steps, asked_for), Counter[date]()
-    valued = []
-    for digest, _, support in steps:
+    by_terms = _by_rare_terms([step.terms for step in steps], asked_for)
+    by_aspects = _by_rare_terms([_aspect_terms(step.digest) for step in steps], asked_for)
+    valued, better_that_day = [], Counter[date]()
+    for position, digest in enumerate(step.digest for step in steps):
         if asked := [worth[topic] for topic in _topics(digest) if topic in worth]:
-            value = max(asked) + BY_SUPPORT * support + by_terms[digest.pk] + _notability(digest)
+            value = max(asked) + _notability(digest)
+            value += BY_TERMS * by_terms[position] + BY_ASPECTS * by_aspects[position]
             value -= math.log1p(earlier[digest.pk]) + math.log1p(better_that_day[digest.date])
             valued.append((digest, value))
         better_that_day[digest.date] += 1
@@ -58,25 +61,21 @@ def _earlier_steps(steps: Sequence[RankedDigest]) -> dict[int, int]:
     return earlier
 
 
-def _by_rare_terms(best_first: Sequence[RankedDigest], asked: Collection[str]) -> dict[int, float]:
-    """A query may name several matters, so the best steps for each of its terms are lifted."""
-    holders: dict[str, list[int]] = defaultdict(list)
-    for digest, _, _ in best_first:
-        said = " ".join([parts_of(digest)[0], *_topics(digest)])
-        for term in set(terms(said)).intersection(asked):
-            holders[term].append(digest.pk)
-    lifts: dict[int, float] = defaultdict(float)
-    for pks in holders.values():
-        for rank, pk in enumerate(pks, 1):
-            lifts[pk] = max(lifts[pk], math.log(len(best_first) / len(pks) / rank))
-    return lifts
+def _by_rare_terms(held: Sequence[set[str]], asked: Collection[str]) -> list[float]:
+    """For each set of terms, how rare among the sets its share of the query's terms is."""
+    shared = [own.intersection(asked) for own in held]
+    holders = Counter(term for own in shared for term in own)
+    return [sum(math.log(len(held) / holders[term]) for term in own) for own in shared]
 
 
 def _notability(digest: Note) -> float:
     """The model is asked to name a person's topic as in "Ana, sister"."""
-    has_figure = bool(re.search(r"\d", parts_of(digest)[0]))
     has_person = any(re.search("[,，]", topic) for topic in _topics(digest))
-    return WITH_A_FIGURE * has_figure + WITH_A_PERSON * has_person
+    return IMPORTANCE.get(digest.tag("importance") or "", 0) + WITH_A_PERSON * has_person
+
+
+def _aspect_terms(digest: Note) -> set[str]:
+    return {*terms(" ".join(digest.tags.get("aspect", ())))}
 
 
 def _topics(digest: Note) -> list[str]:

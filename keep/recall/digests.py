@@ -24,6 +24,8 @@ class RankedDigest(NamedTuple):
     score: float
     support: float
     """By how its evidence ranks, since it leaves out most words of that."""
+    terms: set[str]
+    """Those of its text and its labels."""
 
     @property
     def total(self) -> float:
@@ -35,15 +37,18 @@ def ranked(ranking: Ranking) -> list[RankedDigest]:
     if not (best := ranking.best(MOST_PASSAGES, DIGESTS)) or not ranking.hits(1):
         return []
     db, scope = ranking.db, ranking.scope
-    scores = {scored.passage.note: scored.score for scored in reversed(best)}
+    own = {scored.passage.note: scored for scored in reversed(best)}
     said = ranking.best(MOST_PASSAGES, Filter(EVIDENCE_KINDS))
     near: dict[str, list[Scored]] = defaultdict(list)
     for scored in said:
         if (lift := scored.score - said[0].score + REACH) > 0:
             near[scored.id].append(scored._replace(score=lift))
+    cited = links.evidence_of_each(db, scope, own)
     return [
-        RankedDigest(note, scores[pk], _support(links.evidence(db, scope, note), near))
-        for pk, note in notes.by_pks(db, scope, scores).items()
+        RankedDigest(
+            note, own[pk].score, _support(cited[pk], near), {*own[pk].passage.terms.split()}
+        )
+        for pk, note in notes.by_pks(db, scope, own).items()
     ]
 
 
@@ -51,7 +56,7 @@ def closest(ranking: Ranking) -> Valued:
     """Those that sum up a reply, which is too long to give. Any other line can be given itself."""
     valued = [
         (digest, score + SUPPORT_IN_A_QUESTION * support)
-        for digest, score, support in ranked(ranking)
+        for digest, score, support, _ in ranked(ranking)
         if support >= LEAST_SUPPORT
     ]
     return [pair for pair in near_the_best(valued, BELOW_CLOSEST) if parts_of(pair[0])[1]]

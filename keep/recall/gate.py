@@ -24,7 +24,7 @@ BEARING = {
     Trait.LASTING: (0.34, np.inf, 4),
     Trait.INSTRUCTS: (0.4, 0.7, 2),
     Trait.PREFERENCE: (0.65, np.inf, 3),
-    Trait.INSTRUCTION: (0.5, 0.5, 3),
+    Trait.INSTRUCTION: (0.5, 0.4, 3),
 }
 """How close such a passage must be to a request, and to a question, and how many are taken."""
 

@@ -27,6 +27,7 @@ _GREETING, _PLEASANTRIES, _LOOKS_BACK = Cue("GREETING"), Cue("PLEASANTRIES"), Cu
 _POINTS_BACK, _HOW_ARE_YOU = Cue("POINTS_BACK"), Cue("HOW_ARE_YOU")
 _ASKS_WHAT_HOLDS, _ABOUT_THE_TALK = Cue("ASKS_WHAT_HOLDS"), Cue("ABOUT_THE_TALK")
 _ASKS_HOW, _ASKS_FOR_A_LIST = Cue("ASKS_HOW"), Cue("ASKS_FOR_A_LIST")
+_NAMES_SEVERAL = Cue("NAMES_SEVERAL")
 _CHATTER = Words("FUNCTION_WORDS", "SMALL_TALK", "FILLERS")
 _RECAP_FILLER = Words("RECAP_FILLER")
 _ORDINARY = re.compile(r"(?:1\d|20)\d\d|\d+(?:st|nd|rd|th|s|am|pm)|\d\d?:\d\d|and/or|\w(?:\.\w)+")
@@ -85,6 +86,8 @@ class ParsedQuery:
     asks_when: bool
     asks_how: bool
     asks_for_a_list: bool
+    names_several: bool
+    """It asks for advice in the light of several matters that it only names."""
     asks_of_agent: bool
     asks_what_holds: bool
     asks_of_the_past: bool
@@ -132,6 +135,7 @@ def read(query: Query) -> ParsedQuery:
         asks_when=_ASKS_WHEN(rest),
         asks_how=_ASKS_HOW(rest),
         asks_for_a_list=_ASKS_FOR_A_LIST(rest),
+        names_several=purpose is Purpose.REQUEST and _NAMES_SEVERAL(rest),
         asks_of_agent=_ASKS_OF_THE_AGENT(rest),
         asks_what_holds=_ASKS_WHAT_HOLDS(rest),
         asks_of_the_past=purpose in _OF_THE_PAST or bool(period) or _LOOKS_BACK(rest),

@@ -1,6 +1,7 @@
 """What each derived note rests on."""
 
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Collection, Iterable, Sequence
 
 from keep.core.model import Evidence, Filter, Lines, Note, Scope
 from keep.store import journal, notes
@@ -42,13 +43,20 @@ def restore(db: Database, note: Note, rows: Iterable[Sequence[int | None]]) -> N
 
 
 def evidence(db: Database, scope: Scope, note: Note) -> list[Evidence]:
+    return evidence_of_each(db, scope, [note.pk])[note.pk]
+
+
+def evidence_of_each(db: Database, scope: Scope, pks: Collection[int]) -> dict[int, list[Evidence]]:
     sql, params = notes.matching(scope, notes.ANY_STATE)
     rows = db.all(
-        "SELECT n.id, first_line, last_line FROM links JOIN notes n ON n.pk = source"
-        f" WHERE note = ? AND {sql} ORDER BY links.rowid",
-        [note.pk, *params],
+        "SELECT note, n.id, first_line, last_line FROM links CROSS JOIN notes n ON n.pk = source"
+        f" WHERE note IN (SELECT value FROM json_each(?)) AND {sql} ORDER BY links.rowid",
+        [json.dumps([*pks]), *params],
     )
-    return [Evidence(id, None if first is None else (first, last)) for id, first, last in rows]
+    found: dict[int, list[Evidence]] = {pk: [] for pk in pks}
+    for pk, id, first, last in rows:
+        found[pk].append(Evidence(id, None if first is None else (first, last)))
+    return found
 
 
 def derived(db: Database, scope: Scope, source: Note, where: Filter = Filter()) -> list[Note]:

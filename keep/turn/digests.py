@@ -15,10 +15,10 @@ from keep.store import knowledge, notes
 from keep.store.database import Database
 
 TOKENS = {Purpose.SURVEY: 1800, Purpose.QUESTION: 800, Purpose.RECAP: 450, Purpose.RESUME: 250}
-LIST_TOKENS = 1100
+LIST_TOKENS, SEVERAL_TOKENS = 1100, 500
 MOST_LATEST = 60
 LABEL_TOKENS = 10
-REPLY_BELOW = 2.5  # in points of score, what a digest's reply is worth less than what happened
+REPLY_BELOW = 1.5  # in points of score, what a digest's reply is worth less than what happened
 
 
 class _Part(NamedTuple):
@@ -30,9 +30,9 @@ class _Part(NamedTuple):
 def digests(db: Database, turn: Turn, ranking: Ranking, limit: int) -> Iterator[Item]:
     """An item for each day, with its matters in the order in which they came up."""
     reading = ranking.signals.reading if ranking.signals else None
-    if reading is None or reading.purpose not in TOKENS or reading.looks_ahead:
+    if reading is None or reading.looks_ahead or not _room(reading):
         return
-    if reading.purpose is Purpose.SURVEY:
+    if reading.purpose is Purpose.SURVEY or reading.names_several:
         valued = course(ranking, reading.terms)
     elif reading.purpose is Purpose.QUESTION:
         valued = closest(ranking) if reading.asks_how or reading.asks_of_agent else []
@@ -46,6 +46,12 @@ def digests(db: Database, turn: Turn, ranking: Ranking, limit: int) -> Iterator[
         [(first, text), *rest] = told = [*group]
         text = "\n".join(["In order:", *(f"- {text}" for _, text in told)]) if rest else text
         yield Item("digests", first.id, text, first.id, day, 0.78)
+
+
+def _room(reading: ParsedQuery) -> int:
+    if reading.purpose is Purpose.SURVEY and reading.asks_for_a_list:
+        return LIST_TOKENS
+    return TOKENS.get(reading.purpose, SEVERAL_TOKENS * reading.names_several)
 
 
 def _latest(db: Database, turn: Turn, reading: ParsedQuery) -> Valued:
@@ -70,11 +76,9 @@ def _fitting(valued: Valued, reading: ParsedQuery) -> list[tuple[Note, str]]:
     for note, value in sorted(valued, key=lambda pair: stated_at(pair[0])):
         happened, reply = parts_of(note)
         parts.append(_Part(note, happened, value))
-        if reply and not reading.asks_for_a_list:
+        if reply and not (reading.asks_for_a_list or reading.names_several):
             parts.append(_Part(note, f"Agent: {reply}", value - below))
-    is_list = reading.asks_for_a_list and reading.purpose is Purpose.SURVEY
-    room = LIST_TOKENS if is_list else TOKENS[reading.purpose]
-    room -= LABEL_TOKENS * len({note.date for note, _ in valued})
+    room = _room(reading) - LABEL_TOKENS * len({note.date for note, _ in valued})
     costs = [Candidate(part.value, estimate_tokens(part.text) + 2) for part in parts]
     chosen = groupby((parts[position] for position in select(costs, room)), lambda part: part.note)
     told = ((note, " ".join(part.text for part in own)) for note, own in chosen)

@@ -26,6 +26,8 @@ class DigestLine(BaseModel):
     text: str
     reply: str = ""
     topics: list[str] = []
+    aspects: list[str] = []
+    importance: str = ""
     lines: list[int]
 
 

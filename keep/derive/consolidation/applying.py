@@ -16,6 +16,7 @@ from keep.derive.consolidation.request import TYPES, ConsolidationRequest
 from keep.derive.derived import Derived, precedence
 from keep.derive.grounding import stands_in
 from keep.ingest.writer import Writer
+from keep.recall.course import IMPORTANCE
 from keep.store import journal, links, notes
 from keep.store.database import Database
 
@@ -75,7 +76,11 @@ class Applier:
             _digest_text(digest, lines),
             self._derived.name(self._scope, Kind.DIGEST, f"{lines[0].day} {digest.text}"),
             Kind.DIGEST,
-            found_tags={"topic": _labels(digest.topics)},
+            found_tags={
+                "topic": _labels(digest.topics),
+                "aspect": _labels(digest.aspects),
+                "importance": [digest.importance] if digest.importance in IMPORTANCE else [],
+            },
             date=lines[0].day,
             at=lines[0].at,
             record=DerivedRecord(confirmed=True),

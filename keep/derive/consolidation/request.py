@@ -41,7 +41,7 @@ class ConsolidationRequest:
         related: list[EvidenceLine],
         entries: list[Note],
     ) -> Self:
-        cited = {note.pk: links.evidence(db, scope, note) for note in entries}
+        cited = links.evidence_of_each(db, scope, [note.pk for note in entries])
         return cls(scope, read, new, related, entries, cited)
 
     @property

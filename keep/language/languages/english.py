@@ -555,6 +555,10 @@ ASKS_FOR_A_LIST = r"\b(?:(?:in|the) order|timeline|how many|in total|altogether)
 """An order or a count, for which the details of each step are not needed."""
 ASKS_HOW = r"\b(?:(?:how|why) (?:did|have|has|had|was|were)|(?:what|which) steps)\b"
 """How something was done, or came to be."""
+NAMES_SEVERAL = (
+    r"^\W*(?:considering|given|based on|in light of) (?:all )?(?:my|our) (?:[^,.?]{1,80}, ){2}"
+)
+"""As in "Given my knee, my budget, and Ana's plans, where should we go?"."""
 ASKS_OF_THE_AGENT = (
     r"\byou(?:'ve| have| had)? (?:\w+ )?(?:said|told|wrote|gave|did|found|sent|made|recommended"
     r"|suggested|mentioned|advised|proposed)\b"

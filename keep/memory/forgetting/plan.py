@@ -246,7 +246,8 @@ def _is_reply(note: Note) -> bool:
 
 
 def _all_of(derived: Note) -> str:
-    tags = (derived.tags.get(key, ()) for key in ("quote", "subject", "topic", "when"))
+    keys = ("quote", "subject", "topic", "aspect", "when")
+    tags = (derived.tags.get(key, ()) for key in keys)
     return "\n".join([derived.text, *chain(*tags)])
 
 
