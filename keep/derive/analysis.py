@@ -11,13 +11,14 @@ from keep.core.assets import render_prompt
 from keep.core.model import Draft, Evidence, Filter, Kind, Note, Scope, State
 from keep.core.records import PartRecord
 from keep.core.text import shorten
-from keep.derive import grounding, likeness, statements, themes, voice
+from keep.derive import grounding, statements, themes, voice
 from keep.derive.derived import Derived, said_at
 from keep.derive.headings import names_tasks
 from keep.derive.people import People
 from keep.derive.statements import Statement
 from keep.derive.themes import Section, Theme
 from keep.ingest.writer import Writer
+from keep.language import likeness
 from keep.providers.base import LanguageModel, ask
 from keep.providers.models import Models
 from keep.store import jobs, knowledge, links, notes

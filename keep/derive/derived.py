@@ -21,8 +21,8 @@ from keep.core.model import (
     stated_at,
 )
 from keep.core.records import CommitmentRecord, DerivedRecord
-from keep.derive import likeness
 from keep.ingest.writer import Writer
+from keep.language import likeness
 from keep.language.terms import words
 from keep.recall.ranker import Ranker
 from keep.store import knowledge, links, notes

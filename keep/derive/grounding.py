@@ -1,6 +1,6 @@
 """The checks that all of a model's output must pass, whatever it was asked for."""
 
-from keep.derive import likeness
+from keep.language import likeness
 from keep.language.terms import words
 
 SHORTEST_QUOTE = 2  # words

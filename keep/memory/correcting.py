@@ -7,10 +7,11 @@ from keep.core.errors import BadInput
 from keep.core.model import Draft, Filter, Kind, Lines, Note, Tags, digest
 from keep.core.provenance import Provenance, Route
 from keep.core.records import CorrectionRecord
-from keep.derive import likeness, statements
+from keep.derive import statements
 from keep.derive.grounding import stands_in
 from keep.derive.skills.lessons import Lesson
 from keep.ingest.splitting import split
+from keep.language import likeness
 from keep.language.dates import due_in
 from keep.language.terms import words
 from keep.memory.facet import Facet

@@ -7,7 +7,7 @@ import numpy as np
 
 from keep.recall.catalog import Floats, Mask, Places
 from keep.recall.query import Purpose
-from keep.recall.signals import WEIGHTS, Signals, has
+from keep.recall.signals import WEIGHTS, Measured, Signals, has
 from keep.store.passages import Trait
 
 # Evidence is on the scale of `Meaning.closeness`, where 1 is a question beside its answer.
@@ -58,7 +58,7 @@ def bar_for(signals: Signals) -> Bar:
     return BARS.get(signals.reading.purpose, BARS[Purpose.QUESTION])
 
 
-def relevant(signals: Signals, pks: Places, measured: dict[str, Floats], scores: Floats) -> Mask:
+def relevant(signals: Signals, pks: Places, measured: Measured, scores: Floats) -> Mask:
     """None, unless one passage is plainly relevant. Then, those that come close to it."""
     bar, traits = bar_for(signals), signals.layout.traits[pks]
     exact = measured["identifier"] + measured["verbatim"]
@@ -102,7 +102,7 @@ def lasting(signals: Signals, among: Mask) -> Places:
     return np.concatenate(found)
 
 
-def _evidence(signals: Signals, pks: Places, measured: dict[str, Floats]) -> Floats:
+def _evidence(signals: Signals, pks: Places, measured: Measured) -> Floats:
     keywords, meaning = signals.keywords, signals.meaning
     nearby = signals.layout.around(pks, 2)
     rare_words = np.minimum(keywords.rare_words(nearby), 2)

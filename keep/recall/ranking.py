@@ -1,6 +1,6 @@
 """One query's scores, which can be sliced in several ways."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,11 +10,11 @@ from keep.core.model import EVIDENCE_KINDS, Filter, Hit, Scope
 from keep.recall import excerpts, gate, recap, repeats, revisions, surroundings
 from keep.recall.catalog import Catalog, Floats, Ints, Mask, Places
 from keep.recall.excerpts import Scored
-from keep.recall.signals import WEIGHTS, Signals
+from keep.recall.signals import WEIGHTS, Measured, Signals, weighted
 from keep.store import notes, passages
 from keep.store.database import Database
 
-SEEDS = 120
+SEEDS, QUICK_SEEDS = 120, 32
 SCAN_SHARE = 0.05  # to pick out more of the passages than this costs as much as to scan them all
 BELOW_BEST = 3.5  # twice that for a note that shares a word with the query
 RUNNERS_UP = 15
@@ -24,6 +24,8 @@ SHORT_PASSAGE = 14  # tokens
 
 Nearest = Callable[[Floats, int], Ints | None]
 """The pks of the vectors closest to one, or None where all must be scanned."""
+Gate = Callable[[Signals, Places, Measured, Floats], Mask]
+"""Which of some passages are relevant, given their signals and their scores."""
 
 
 @dataclass(frozen=True)
@@ -54,9 +56,7 @@ class Ranking:
         """
         if (signals := self.signals) is None or limit < 1:
             return []
-        layout, among = signals.layout, signals.visible
-        if where:
-            among = among & self.catalog.visible(layout, self.scope, where)
+        layout, among = signals.layout, self._among(signals, where)
         known = np.array(passages.of_ids(self.db, self.scope, without) if without else [], int)
         if len(known := known[known < len(layout)]):
             among = among.copy()
@@ -77,7 +77,7 @@ class Ranking:
             lasting = gate.lasting(signals, among) if gated else pks[:0]
             pks = np.union1d(pks, lasting)
             pks = pks[~np.isin(layout.wording[pks], layout.wording[known])]
-            ranked = self._ranked(signals, pks, count, gated, lasting)
+            ranked = self._ranked(signals, pks, count, gate.relevant if gated else None, lasting)
             if tokens:
                 ranked = surroundings.added(self.db, self.scope, signals, among, ranked)
         ranked = revisions.corrected(self.db, self.scope, ranked)
@@ -89,44 +89,62 @@ class Ranking:
             if tokens
             else excerpts.adjacent(ranked, limit)
         )
-        headers = notes.headers(self.db, self.scope, {s.passage.note for e in chosen for s in e})
-        whole = (e for e in chosen if all(s.passage.note in headers for s in e))  # or just erased
-        return [excerpts.as_hit(found, headers) for found in whole]
+        return self._as_hits(chosen)
 
     def best(self, count: int, where: Filter | None = None) -> list[Scored]:
         """Single passages as they are ranked, with no gate."""
-        if (signals := self.signals) is None:
-            return []
-        among = signals.visible
-        if where:
-            among = among & self.catalog.visible(signals.layout, self.scope, where)
-        if not among.any():
+        if (signals := self.signals) is None or not (among := self._among(signals, where)).any():
             return []
         pks = self._candidates(signals, among, max(SEEDS, count), count)
-        return self._ranked(signals, pks, count, False, pks[:0])
+        return self._ranked(signals, pks, count)
 
-    def bearing(self, limit: int, where: Filter, within: float = BELOW_BEST) -> list[Hit]:
-        """The hits among some notes that score `within` so much of the best of all. Among a few
-        notes one is always the nearest, though it be far from the subject."""
-        if self.signals is None or self.signals.reading.purpose in recap.PURPOSES:
-            return []
-        hits = self.hits(limit, where)
-        reach = (within * (1 + ("words" in hit.why)) for hit in hits)
-        return [
-            h for h, most in zip(hits, reach, strict=True) if self._best_score - h.score <= most
-        ]
+    def bearing(self, limit: int, *kinds: Filter, within: float = BELOW_BEST) -> list[Hit]:
+        """The hits among a few notes, of which one is always the nearest, though it be far off.
 
-    def ahead(self, limit: int, where: Filter) -> list[Hit]:
-        """The hits among some notes that outrank all evidence, where any evidence is recalled."""
-        if self.signals is None or self.signals.reading.purpose in recap.PURPOSES:
+        So each must pass the gate and score `within` so much of the best evidence, or outrank it.
+        """
+        if (signals := self.signals) is None or signals.reading.purpose in recap.PURPOSES:
             return []
-        return [h for h in self.hits(limit, where, ungated=True) if 0 < self._best_score < h.score]
+        among = np.logical_or.reduce([self._among(signals, where) for where in kinds])
+        if not among.any():
+            return []
+
+        def passes(signals: Signals, pks: Places, measured: Measured, scores: Floats) -> Mask:
+            behind = self.best_evidence - scores
+            is_near = behind <= within * (1 + (measured["words"] > 0))
+            if is_near.any():
+                is_near &= gate.relevant(signals, pks, measured, scores)
+            return is_near | (behind < 0) & (self.best_evidence > 0)
+
+        lasting = gate.lasting(signals, among)
+        pks = np.union1d(self._candidates(signals, among, SEEDS, limit), lasting)
+        ranked = self._ranked(signals, pks, limit * PASSAGES_PER_HIT, passes, lasting)
+        ranked = revisions.corrected(self.db, self.scope, ranked)
+        return self._as_hits(excerpts.adjacent(ranked, limit))
 
     @cached_property
-    def _best_score(self) -> float:
-        best = self.hits(2, Filter(EVIDENCE_KINDS))
-        own = (hit.score - hit.why.get("verbatim", 0) - hit.why.get("lasting", 0) for hit in best)
-        return max(own, default=0)
+    def best_evidence(self) -> float:
+        """The score of the best passage that passes the gate, or 0. A quick look finds that one."""
+        if (signals := self.signals) is None:
+            return 0
+        if not (among := self._among(signals, Filter(EVIDENCE_KINDS))).any():
+            return 0
+        pks = self._candidates(signals, among, QUICK_SEEDS, 2)
+        measured = signals.measure(pks)
+        scores = weighted(measured).sum(axis=0)
+        own = scores - WEIGHTS["verbatim"] * measured["verbatim"]
+        return float(own[gate.relevant(signals, pks, measured, scores)].max(initial=0))
+
+    def _among(self, signals: Signals, where: Filter | None) -> Mask:
+        if where is None:
+            return signals.visible
+        return signals.visible & self.catalog.visible(signals.layout, self.scope, where)
+
+    def _as_hits(self, chosen: Sequence[excerpts.Excerpt]) -> list[Hit]:
+        pks = {scored.passage.note for excerpt in chosen for scored in excerpt}
+        headers = notes.headers(self.db, self.scope, pks) if pks else {}
+        whole = (e for e in chosen if all(s.passage.note in headers for s in e))  # or just erased
+        return [excerpts.as_hit(found, headers) for found in whole]
 
     def _candidates(self, signals: Signals, among: Mask, count: int, limit: int) -> Places:
         """The best by a quick score, with their neighbours."""
@@ -165,14 +183,18 @@ class Ranking:
         ]
 
     def _ranked(
-        self, signals: Signals, pks: Places, count: int, gated: bool, lasting: Places
+        self,
+        signals: Signals,
+        pks: Places,
+        count: int,
+        passes: Gate | None = None,
+        lasting: Places | None = None,
     ) -> list[Scored]:
         measured = signals.measure(pks)
-        weighted = np.array([WEIGHTS[name] * values for name, values in measured.items()])
-        scores, is_lasting = weighted.sum(axis=0), np.isin(pks, lasting)
-        kept = gate.relevant(signals, pks, measured, scores) | is_lasting if gated else None
-        weighted = np.vstack([weighted, LASTING_FIRST * is_lasting])
-        scores = weighted.sum(axis=0)
+        added, is_lasting = weighted(measured), np.isin(pks, [] if lasting is None else lasting)
+        kept = passes(signals, pks, measured, added.sum(axis=0)) | is_lasting if passes else None
+        added = np.vstack([added, LASTING_FIRST * is_lasting])
+        scores = added.sum(axis=0)
         order = np.lexsort((-pks, -scores))
         if kept is not None:
             if not kept.any():
@@ -194,7 +216,7 @@ class Ranking:
         moves["later"][passed:][moves["later"][passed:] == 0] = -np.inf
         names, parts = (
             [*measured, "lasting", *moves],
-            np.vstack([weighted[:, order], *moves.values()]).T,
+            np.vstack([added[:, order], *moves.values()]).T,
         )
         ranked = (
             Scored(*item, score, names, row)

@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from keep.core.model import Kind, Note, Scope, State
 from keep.core.records import CommitmentRecord, DerivedRecord
+from keep.language import likeness
 from keep.language.terms import words
 from keep.recall.excerpts import Scored
 from keep.recall.query import ParsedQuery, Purpose
@@ -15,6 +17,7 @@ LONGEST_CHAIN = 20
 LEADING = 3
 SETS_A_TASK = 0.6
 WHOLLY = 0.4  # a quotation that is this much of a passage is what the passage says
+ITS_CLAUSE = 1 / 3  # of the words that a long sentence shares with the fact that goes against it
 
 
 def corrected(db: Database, scope: Scope, ranked: Sequence[Scored]) -> list[Scored]:
@@ -43,23 +46,26 @@ def current(
     facts, claims = notes.by_pks(db, scope, {pk for _, pk in pairs}), defaultdict(list)
     for source, pk in pairs:
         claims[source].append(facts[pk])
+    other_side = cache(lambda pk: _other_side(db, facts[pk]))
     found: list[Scored] = []
     leading = LEADING if reading.purpose in (Purpose.QUESTION, Purpose.INQUIRY) else 0
     for rank, scored in enumerate(ranked):
         shown: Scored | None = scored
         for claim in claims[scored.passage.note]:
-            if not (share := _share_quoted(claim, scored.passage.text)):
+            share = _share_quoted(claim, scored.passage.text)
+            if not (share and (other := other_side(claim.pk))):
                 continue
-            if claim.state == State.LIVE:
-                if (other := opponent(db, claim)) and rank < leading:
-                    found += [*_as(db, claim, scored), *_as(db, other, scored)]
-                    shown = None if share >= WHOLLY else shown
-                elif other and shown:
-                    shown = _marked(scored, f"contradicted: see {other.id}")
-            elif holder := successor(db, claim):
-                found += _as(db, holder, scored)
-                marked = _marked(scored, f"no longer so: see {holder.id}")
+            if _is_another_clause(scored.passage.text, claim, other):
+                continue
+            if claim.state != State.LIVE:
+                found += _as(db, other, scored)
+                marked = _marked(scored, f"no longer so: see {other.id}")
                 shown = marked if shown and (reading.asks_of_the_past or share < WHOLLY) else None
+            elif rank < leading:
+                found += [*_as(db, claim, scored), *_as(db, other, scored)]
+                shown = None if share >= WHOLLY else shown
+            elif shown:
+                shown = _marked(scored, f"contradicted: see {other.id}")
         found += [shown] if shown else []
     return _once(found)
 
@@ -76,8 +82,7 @@ def with_closed_tasks(db: Database, scope: Scope, ranked: Sequence[Scored]) -> l
             return scored
         is_ticked = CommitmentRecord.of(task).ticked_in == passage.note
         # A model may have reworded the task, and its line may hold other sentences too.
-        wanted, said = set(words(task.text)), set(words(passage.text))
-        sets_it = len(wanted & said) >= SETS_A_TASK * min(len(wanted), len(said))
+        sets_it = likeness.overlap({*words(task.text)}, {*words(passage.text)}) >= SETS_A_TASK
         return (
             _marked(scored, f"since {task.tag('status')}") if sets_it and not is_ticked else scored
         )
@@ -102,6 +107,19 @@ def opponent(db: Database, fact: Note) -> Note | None:
     id = DerivedRecord.of(fact).disputes
     other = notes.own(db, fact.scope, id) if id else None
     return other if other and other.state == State.LIVE else None
+
+
+def _other_side(db: Database, claim: Note) -> Note | None:
+    return opponent(db, claim) if claim.state == State.LIVE else successor(db, claim)
+
+
+def _is_another_clause(passage: str, claim: Note, other: Note) -> bool:
+    """A long sentence is several passages. A change to one of its matters leaves the rest true."""
+    sentence = claim.tag("quote") or claim.text
+    if len(words(passage)) >= len(words(sentence)):
+        return False
+    at_issue = likeness.subject(sentence) & likeness.subject(other.text)
+    return len(at_issue & likeness.subject(passage)) < ITS_CLAUSE * len(at_issue)
 
 
 def _marked(scored: Scored, remark: str) -> Scored:

@@ -52,6 +52,9 @@ SHORT_REMARK, SHORT_QUESTION = 8, 20  # tokens
 CARRIED = 0.6  # the most lift that a passage takes from the best of its conversation
 BEST_TOKENS = 40  # a shorter passage says less, and a longer one takes the room of others
 
+Measured = dict[str, Floats]
+"""By its name, each signal for some passages."""
+
 
 class Signals:
     """One query over the passages that its scope may see."""
@@ -70,7 +73,7 @@ class Signals:
         self.reads_meaning = bool(meaning and meaning.understood)
         self._trust = 1.0 if self.reads_meaning else FOREIGN_MEANING
 
-    def measure(self, pks: Places) -> dict[str, Floats]:
+    def measure(self, pks: Places) -> Measured:
         """Each signal, before its weight."""
         layout, keywords = self.layout, self.keywords
         traits, day = layout.traits[pks], layout.day[pks]
@@ -179,6 +182,11 @@ class Signals:
         by_day = np.where(offsets < length, offsets >= 0, after) * np.where(years_back, 0.8, 1)
         within: Floats = by_day.astype(np.float32).take(days - first, mode="clip")
         return within
+
+
+def weighted(measured: Measured) -> Floats:
+    """A row for each signal, with what it adds to the scores."""
+    return np.array([WEIGHTS[name] * values for name, values in measured.items()])
 
 
 def has(traits: Places, trait: Trait) -> Mask:

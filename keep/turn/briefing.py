@@ -41,8 +41,7 @@ def speaker(db: Database, turn: Turn, ranking: Ranking, limit: int) -> Iterator[
 
 
 def learnings(db: Database, turn: Turn, ranking: Ranking, limit: int) -> Iterator[Item]:
-    hits = [hit for where in LEARNINGS for hit in ranking.bearing(MOST_LEARNINGS, where)]
-    for rank, hit in enumerate(sorted(hits, key=lambda hit: -hit.score)):
+    for rank, hit in enumerate(ranking.bearing(MOST_LEARNINGS, *LEARNINGS)):
         note = notes.get(db, turn.scope, hit.id)
         if note is None or note.scope.audience != turn.scope.audience:
             continue

@@ -26,7 +26,7 @@ from keep.turn.block import room_beside
 
 WITH_DIGESTS, LEAST_BESIDE_DIGESTS = 1150, 180  # tokens
 MOST_FACTS, MOST_WISHES = 3, 6
-FACTS_WITHIN = 2.5  # points of score below the best evidence
+FACTS_WITHIN = 1.3  # points of score below the best evidence
 
 _FACTS = Filter(frozenset({Kind.CONCLUSION}), {"subject": []})
 _WISHES = Filter(frozenset({Kind.CONCLUSION}), {"when": []})
@@ -45,7 +45,8 @@ def recalled(
     if told := sum(estimate_tokens(item.text) for item in offered if item.section == "digests"):
         room = min(room, max(WITH_DIGESTS - told, LEAST_BESIDE_DIGESTS))
     hits = ranking.hits(limit, PASSAGES, without=in_prompt, tokens=room)
-    if not told:  # digests tell what the facts would
+    if not told or (ranking.signals and ranking.signals.reading.names_several):
+        # Digests tell what the facts would, but advice still needs the owner's wishes.
         hits += [*_other_facts(db, turn, ranking, hits, in_prompt)]
     for rank, hit in enumerate(hits):
         value = 0.75 * 0.93**rank
@@ -65,10 +66,10 @@ def _other_facts(
 ) -> Iterator[Hit]:
     """Those that the search for evidence missed. One that restates a shown line adds nothing."""
     said = "\n".join(hit.text for hit in shown)
-    wishes = (hit for hit in ranking.hits(MOST_WISHES, _WISHES) if "lasting" in hit.why)
-    facts = ranking.bearing(MOST_FACTS, _FACTS, FACTS_WITHIN)
-    found = [*wishes, *facts, *ranking.ahead(MOST_FACTS, _FACTS)]
-    for hit in {hit.id: hit for hit in found}.values():
+    found = ranking.bearing(MOST_WISHES + MOST_FACTS, _WISHES, _FACTS, within=FACTS_WITHIN)
+    wishes = [hit for hit in found if "lasting" in hit.why]
+    facts = [hit for hit in found if "lasting" not in hit.why][:MOST_FACTS]
+    for hit in {hit.id: hit for hit in wishes + facts}.values():
         is_new = hit.id not in known and all(hit.id != other.id for other in shown)
         is_own = hit.provenance is not None and hit.provenance.audience == turn.scope.audience
         if is_new and is_own and not stands_in(hit.tags.get("quote", [hit.text])[0], said):

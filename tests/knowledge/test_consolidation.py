@@ -162,7 +162,7 @@ def test_what_a_model_cannot_manage_is_halved_and_never_marked_read(fake, memory
     with pytest.raises(Unavailable, match="does not fit"):
         [*memory.facts.consolidate()]
     assert memory.facts.unread() == 300
-    assert len(fake.prompts[-1]) < len(fake.prompts[0]) / 2
+    assert fake.prompts[-1].count("shed") < fake.prompts[0].count("shed") / 2
     fake.answer = lambda prompt: NOTHING
     assert sum(batch.lines for batch in memory.facts.consolidate()) == 300
 

@@ -7,7 +7,7 @@ from keep.core.model import Draft, Filter, Kind, Note, State
 from keep.core.provenance import Provenance
 from keep.core.records import DerivedRecord
 from keep.core.text import shorten
-from keep.derive import likeness, statements
+from keep.derive import statements
 from keep.derive.commitments.tracking import Commitments
 from keep.derive.consolidation import checks
 from keep.derive.consolidation.answer import DigestLine, Proposal
@@ -16,6 +16,7 @@ from keep.derive.consolidation.request import TYPES, ConsolidationRequest
 from keep.derive.derived import Derived, precedence
 from keep.derive.grounding import stands_in
 from keep.ingest.writer import Writer
+from keep.language import likeness
 from keep.recall.course import IMPORTANCE
 from keep.store import journal, links, notes
 from keep.store.database import Database

@@ -7,10 +7,11 @@ from functools import cached_property
 
 from keep.core.model import Evidence, Kind, Note, estimate_tokens
 from keep.core.text import shorten
-from keep.derive import likeness, voice
+from keep.derive import voice
 from keep.derive.consolidation.outline import outline
 from keep.derive.derived import said_at
 from keep.derive.grounding import stands_in
+from keep.language import likeness
 from keep.recall.excerpts import nearest_headings
 from keep.store.passages import Passage, Trait
 

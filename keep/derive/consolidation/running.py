@@ -13,13 +13,13 @@ from keep.core.errors import BadInput, Rejected, Unavailable
 from keep.core.llm import LanguageModel
 from keep.core.model import EVIDENCE_KINDS, Note, Scope, State, estimate_tokens
 from keep.core.text import shorten
-from keep.derive import likeness
 from keep.derive.commitments.tracking import Commitments
 from keep.derive.consolidation.recheck import next_recheck
 from keep.derive.consolidation.request import ConsolidationRequest, restored
 from keep.derive.consolidation.unread import next_unread
 from keep.derive.derived import Derived
 from keep.ingest.writer import Writer
+from keep.language import likeness
 from keep.providers.base import parse_reply, with_schema
 from keep.providers.models import Models
 from keep.recall import embedding

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from keep.core.model import Filter, Kind, Note, Scope
-from keep.derive import likeness
 from keep.derive.consolidation.lines import EvidenceLine, lines_of
 from keep.derive.consolidation.related import RelatedLines
 from keep.derive.consolidation.request import ConsolidationRequest
+from keep.language import likeness
 from keep.recall.ranker import Ranker
 from keep.store import consolidated, knowledge, links, notes
 from keep.store.database import Database

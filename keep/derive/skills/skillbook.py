@@ -11,7 +11,6 @@ from keep.core.model import Draft, Filter, Kind, Note, Scope, State
 from keep.core.provenance import Provenance
 from keep.core.records import SkillRecord
 from keep.core.text import encodable
-from keep.derive import likeness
 from keep.derive.derived import Derived
 from keep.derive.skills import book
 from keep.derive.skills.book import lesson_of
@@ -19,6 +18,7 @@ from keep.derive.skills.lessons import Lesson
 from keep.derive.skills.tasks import SIMILAR, task_of
 from keep.derive.skills.traces import SKILL_ID, Trace, origins, sources
 from keep.ingest.writer import Writer
+from keep.language import likeness
 from keep.language.terms import fold
 from keep.recall.ranker import Ranker
 from keep.store import jobs, learning, links, notes
