@@ -45,6 +45,22 @@ def test_old_evidence_that_is_read_later_does_not_win(engine, memory, answer, lo
     assert "etired" in block and "90" not in block
 
 
+def test_a_change_leaves_the_other_clauses_of_a_long_sentence_true(engine, memory, answer):
+    said = (
+        "The deadline for the harbour mural is June 30 and the council wants to see sketches of the"
+        " mural well before that, which has been on my mind for most of this spring, and by the way"
+        " my sister Ingrid keeps eleven beehives behind her farmhouse in the hills above Tromso,"
+        " where she has lived ever since she gave up teaching at the village school."
+    )
+    talk(engine, said, at=ago(3))
+    talk(engine, "The deadline for the harbour mural moved to July 15.", at=ago(3) + 600)
+    new = {"text": "The deadline for the harbour mural is July 15.", "subject": "mural deadline"}
+    answer(lambda p: [change(p, "replace", "moved to July 15", against=["June 30"], **new)])
+    assert "June 30" not in talk(engine, "When is my mural deadline?", session="new")
+    block = talk(engine, "How many beehives does my sister keep?", session="other")
+    assert "eleven" in block and "no longer" not in block
+
+
 def test_a_dispute_shows_both_sides_and_says_so(engine, answer):
     talk(engine, "I sailed to Madeira in 2019 with Ivo.", at=ago(3))
     talk(engine, "I have never been sailing anywhere.", at=ago(3) + 60)

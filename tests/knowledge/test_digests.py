@@ -1,5 +1,6 @@
 """Digests tell how a day or a topic went."""
 
+import pytest
 from knowledge.answers import ago
 from talk import talk
 
@@ -62,6 +63,40 @@ def test_of_a_long_topic_the_best_days_are_given_and_not_the_oldest(engine, answ
     for said in days:
         answer(digest=digest_of(said, "patio"))
     assert "Ingrid" in told(talk(engine, "Summarize my patio work with Ingrid", session="new"))
+
+
+def crowded_day(engine, answer, **labels):
+    """More matters than a list has room for. The one about Molo is given these labels."""
+    more = "for the works at the old house by the river, as had been planned long before"
+    shops = [f"{a}{b}" for a in "KLMNPRST" for b in ("ado", "emi", "ilo", "ova", "una", "ari")]
+    said = [f"Ordered tiles from {name} {more}" for name in shops] + [f"Spoke to Molo {more}"]
+    for number, text in enumerate(said):
+        talk(engine, text, at=ago(3) + number)
+    lines = [{"topics": ["house"], "text": text, "lines": [n]} for n, text in enumerate(said, 1)]
+    answer(digest=lambda prompt: [*lines[:-1], lines[-1] | labels])
+
+
+@pytest.mark.parametrize(
+    "labels", [{}, {"aspects": ["money worries"]}, {"importance": "major"}, {"importance": "huge"}]
+)
+def test_where_room_is_short_a_digests_aspects_and_importance_decide(engine, answer, labels):
+    crowded_day(engine, answer, **labels)
+    asked = "List my works at the old house by the river in order, with the money worries"
+    steps = told(talk(engine, asked, session="new"))
+    assert "Kado" in steps
+    assert ("Molo" in steps) == (labels not in ({}, {"importance": "huge"}))
+
+
+def test_advice_in_the_light_of_several_matters_gets_their_digests(engine, answer):
+    days = ["My knee hurts on stairs.", "My travel budget is 900 euros.", "Ana gets seasick."]
+    for number, said in enumerate(days, 1):
+        talk(engine, said, at=ago(number), session=said)
+    for said in days:
+        answer(digest=digest_of(said, "holiday"))
+    asked = "Given my knee, my travel budget, and Ana being seasick, where should we go?"
+    steps = told(talk(engine, asked, session="new"))
+    assert all(said in steps for said in days)
+    assert told(talk(engine, "Given my knee, where should we go?", session="one")) == ""
 
 
 def test_the_agents_reply_is_told_unless_only_the_order_is_asked_for(engine, answer):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from keep.core.model import estimate_tokens
 from keep.ingest.splitting import MAX_TOKENS, split
-from keep.language.dates import date_in
+from keep.language.dates import date_in, periods_in
 from keep.store import passages
 
 LOG = """# Trip
@@ -71,6 +71,21 @@ def test_dates_as_people_write_them(name):
 @pytest.mark.parametrize("name", ["03/04/2026", "2026-02-31", "order 1202603041"])
 def test_what_is_no_date(name):
     assert date_in(name) is None
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "OpenClaw 2026.3.4",
+        "Upgraded to 2026.3.4",
+        "v2026.3.4",
+        "升级到 2026.3.4",
+        "Версия 2026.3.4",
+    ],
+)
+def test_a_version_is_no_date(heading):
+    assert date_in(heading) is None and periods_in(heading, date(2026, 4, 1)) == []
+    assert date_in("Log 2026.3.4") == date_in("OpenClaw 2026.03.04") == date(2026, 3, 4)
 
 
 def test_a_heading_dates_what_is_under_it_and_front_matter_is_found(memory):

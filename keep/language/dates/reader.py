@@ -20,6 +20,7 @@ REACH = 160
 _TENSES = {Outlook.BACK: Cue("LOOKS_BACK"), Outlook.AHEAD: Cue("LOOKS_AHEAD")}
 _CALENDAR = ("date", "slashed")
 _YEAR = re.compile(r"(?:19|20)\d\d")
+_DOTTED = re.compile(r"20\d\d\.[1-9]\d?\.[1-9]\d?")
 _CLOCK = re.compile(r"(?:(?<=\d)T|(?<![\d.:]))\d\d?:\d\d(?::\d\d(?:\.\d+)?)?Z?(?!\d)")
 _JOINED_BEFORE = re.compile(r"(?:[a-z\d][-/.]|[_#=/\\])$")
 _JOINED_AFTER = re.compile(r"[-/.][a-z\d]|_|(?!t\d)[a-z]")
@@ -100,7 +101,7 @@ def without_dates(text: str) -> str:
 def _full_dates(text: str) -> Iterator[tuple[date, tuple[int, int]]]:
     if not _YEAR.search(text):
         return
-    for phrase in phrases_in(fold_in_place(text).replace("_", " ")):
+    for phrase in _without_versions(fold_in_place(text).replace("_", " ")):
         if phrase.meaning in _CALENDAR and "year" in phrase.numbers:
             period = days_meant(phrase, Standpoint(date.min, None, False))
             if period and period.days == 1:
@@ -110,7 +111,7 @@ def _full_dates(text: str) -> Iterator[tuple[date, tuple[int, int]]]:
 def _read(
     folded: str, today: date, usually: Outlook | None, by_tense: bool = True
 ) -> Iterator[Period]:
-    phrases = [phrase for phrase in phrases_in(folded) if _stands_as_time(folded, phrase)]
+    phrases = [phrase for phrase in _without_versions(folded) if _stands_as_time(folded, phrase)]
     for position, phrase in enumerate(phrases):
         if _names_weekday_of(phrase, phrases[max(0, position - 1) : position + 2]):
             continue
@@ -121,6 +122,14 @@ def _read(
         today_counts = "weekday" in phrase.numbers and bool(_deadline(folded, phrase.span))
         if period := days_meant(phrase, Standpoint(today, tense or usually, today_counts)):
             yield replace(period, span=phrase.span, spelled=folded[start:end] * is_calendar)
+
+
+def _without_versions(folded: str) -> Iterator[Phrase]:
+    """The phrases of time. OpenClaw and others number their releases as in 2026.3.1."""
+    for phrase in phrases_in(folded):
+        is_dotted = _DOTTED.fullmatch(folded, *phrase.span)
+        if not (is_dotted and _lead(folded, phrase.span[0], "BEFORE_A_VERSION")):
+            yield phrase
 
 
 def _stands_as_time(folded: str, phrase: Phrase) -> bool:

@@ -89,6 +89,9 @@ With `?`, a phrase is a time only after BEFORE_A_TIME or with a deadline's words
 BEFORE_A_TIME = (
     r"\b(?:on|in|for|during|of|since|until|till|from|spring|summer|autumn|fall|winter) $"
 )
+BEFORE_A_VERSION = (
+    r"(?:(?<![a-z])(?:v|version|release|openclaw)|(?:graded?|updated?) (?:to|from))[ :@(`*]{0,3}$"
+)
 DEADLINE_BEFORE = r"\b(?:due(?: by| on)?|by|before|no later than|deadline(?::| is)?) $"
 NOT_DUE_BEFORE = r"\b(?:from|since|of|dated|after) $"
 NOT_DUE_AFTER = r"'s\b"
