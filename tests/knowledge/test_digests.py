@@ -69,7 +69,9 @@ def crowded_day(engine, answer, **labels):
     """More matters than a list has room for. The one about Molo is given these labels."""
     more = "for the works at the old house by the river, as had been planned long before"
     shops = [f"{a}{b}" for a in "KLMNPRST" for b in ("ado", "emi", "ilo", "ova", "una", "ari")]
-    said = [f"Ordered tiles from {name} {more}" for name in shops] + [f"Spoke to Molo {more}"]
+    said = [f"Ordered tiles from {name} {more}" for name in shops] + [
+        f"Ordered tiles from Molo {more}"
+    ]
     for number, text in enumerate(said):
         talk(engine, text, at=ago(3) + number)
     lines = [{"topics": ["house"], "text": text, "lines": [n]} for n, text in enumerate(said, 1)]
