@@ -30,6 +30,7 @@ _SHAPES = r"""(?x)
       | (?:gh[pousr]|hf|npm|gsk|r8|ntn|secret|whsec|shp(?:at|ss|ca)|dop_v1|lin_api)_
             [A-Za-z0-9]{24,}+
       | [sr]k_(?:live|test)_[A-Za-z0-9]{16,}+
+      | m0-[A-Za-z0-9]{32,}+
       | github_pat_\w{22,}+
       | (?:xox[abeprs]|xapp)-\d[\w-]{10,}+
       | (?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Za-z0-9])
@@ -44,9 +45,17 @@ _SHAPES = r"""(?x)
     )
 """
 
+_NAMED_AFTER = r"""(?xa)
+    (?<![\w./-])(?=[\w.-]{0,40}?(?:\d[A-Za-z]|[a-z][A-Z]\d))
+    (?P<value>[\w.-]{24,200}+)[`"',，\ ]{0,3}
+    (?:这是|(?:this\ |that\ )?is\ (?:my|the|your|our)\ )[^,.，。]{0,20}?(?i:api\ ?key|token|密钥)
+"""
+
 # Each pattern is tried only on lines that hold its first item, which is far quicker to look for.
 _PATTERNS = (
     (r"[\w+/-]{20}", _SHAPES),
+    (r"\w{32}\.", r"(?P<value>[0-9a-f]{32}\.[A-Za-z0-9]{16})(?![A-Za-z0-9])"),  # Zhipu
+    (r"key|token|密钥", _NAMED_AFTER),
     ("@", r"://[^\s/:@]{0,100}+:(?P<value>[^\s/]{1,200})@(?=[\w\[])"),
     ("hook", r"(?:slack\.com/services/\w++/\w++|/api/webhooks/\d++|/hook)/(?P<value>[\w-]{20,})"),
     (

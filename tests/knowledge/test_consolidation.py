@@ -97,6 +97,16 @@ def test_evidence_is_read_once_newest_first_and_again_where_it_changes(memory, a
     assert line(request, "latch") and not line(request, "Oiled")
 
 
+def test_a_long_reply_is_shortened_and_keeps_what_it_comes_to(engine, memory):
+    points = "".join(f"- Point {n}: {'a matter to weigh with care, ' * 4}\n" for n in range(40))
+    verdict = (
+        "Having weighed all of these points with you, and seen the damp in the cellar, buy slate."
+    )
+    talk(engine, "Which tiles?", f"Let us see.\n\n## Points\n{points}\n## Verdict\n{verdict}")
+    [reply] = [row[-1] for row in records(memory.facts.request()) if "Point 0" in str(row)]
+    assert len(reply) < 1200 and verdict in reply
+
+
 def test_a_hostile_answer_changes_nothing(engine, memory, keeper, answer):
     guests = Scope("main", GUEST.id)
     talk(engine, "I live in Oslo.", scope=guests, sender=GUEST, at=ago(9))
@@ -284,7 +294,8 @@ def test_a_reply_makes_no_preference_of_the_owners(engine, answer):
 def test_a_long_reply_is_shown_by_its_main_points_and_with_its_message(engine, memory):
     detail = "   - " + "Take care over this, as it is easily got wrong. " * 3
     steps = "".join(
-        f"{n}. **Step {name}**\n{detail}\n{detail}\n" for n, name in enumerate("ABCDEFGHIJKL", 1)
+        f"{n}. **Step {name}**\n{detail.replace('this', name)}\n{detail}\n"
+        for n, name in enumerate("ABCDEFGHIJKL", 1)
     )
     for number in range(60):
         talk(

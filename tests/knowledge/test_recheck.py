@@ -65,6 +65,16 @@ def test_a_model_rewords_and_takes_back_guesses_alone(memory, answer, log):
     assert sorted(tasks(memory)) == ["Buy some toner", "Return the drum"]
 
 
+def test_a_line_that_shares_no_word_closes_a_guess_alone(memory, answer, log):
+    log(
+        3,
+        "- [ ] Oil the gate\n\n## Next steps\n- Export the ledger\n\n## Noon\n- Sent, all fine.\n",
+    )
+    report = answer(lambda p: [change(p, "close", "all fine", of=of) for of in ("gate", "ledger")])
+    assert [note.text for _, note in report.made] == ["Export the ledger"]
+    assert tasks(memory) == ["Oil the gate"]
+
+
 def test_a_reworded_task_still_marks_its_line_once_it_is_closed(engine, memory, answer, log):
     log(3, "## Printer: next steps\n- Reinstall the driver\n")
     said = {"text": "For the printer, reinstall the driver."}

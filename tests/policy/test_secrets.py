@@ -10,7 +10,10 @@ NOISE = "Zq7Lm2Xw9Rt4Kp1Vn8Bc5Hd3Jf6Gs0Ya"
 HEX = "9f86d081884c7d659a2feaa0c55ad015"
 UUID = "550e8400-e29b-41d4-a716-446655440000"
 TOKENS = [
-    *(prefix + NOISE for prefix in ("sk-", "sk-proj-", "sk-ant-api03-", "pa-", "xai-", "glpat-")),
+    *(
+        prefix + NOISE
+        for prefix in ("sk-", "sk-proj-", "sk-ant-api03-", "pa-", "xai-", "m0-", "glpat-")
+    ),
     *(prefix + NOISE for prefix in ("ghp_", "github_pat_", "hf_", "npm_", "gsk_", "sk_live_")),
     *(prefix + NOISE for prefix in ("AIza", "ya29.", "xoxb-1234-", "1234567890:AA", "whsec_")),
     "sk-or-v1-" + HEX + HEX,
@@ -89,11 +92,15 @@ wifi密码改成了⟦sunflower⟧。
 服务器的password是⟦hunter2⟧
 密钥：⟦{HEX}⟧
 飞书的 App Secret 是 ⟦{NOISE}⟧
+这是智谱的API Key⟦{HEX}.{NOISE[:16]}⟧
+⟦{NOISE}⟧这是搜索的API Key
+⟦{NOISE}⟧ is my new API key
 邮箱授权码：⟦qwertyuiopasdfgh⟧
 """.strip().splitlines()
 
 HARMLESS = f"""
 I forgot my password again.
+{HEX} is the commit that renamed the setting for every token
 Tests pass: 142/142
 Review pass: 2026-12-20
 Boarding pass: LH1234

@@ -40,8 +40,7 @@ def fault_of(change: Proposal, request: ConsolidationRequest, related: AreRelate
         )
     if entry is None:
         return "it names no entry"
-    is_about = line.is_about(entry.text)
-    if not (is_about or (entry.kind != Kind.COMMITMENT and related(entry.text, line.text))):
+    if not _bears_on(change, line, entry, related):
         return "the line is about something else"
     if change.action == "confirm":
         # Or it would count as settled, and never gain the words that only its own line can give.
@@ -82,6 +81,15 @@ def is_personal(change: Proposal, entry: Note | None) -> bool:
     names_owner = _THE_OWNER.opening(change.text) > 0
     says_so = change.personal or change.kind in _OF_A_PERSON
     return says_so or names_owner or bool(entry and entry.tag("peer"))
+
+
+def _bears_on(change: Proposal, line: EvidenceLine, entry: Note, related: AreRelated) -> bool:
+    if line.is_about(entry.text):
+        return True
+    if entry.kind != Kind.COMMITMENT:
+        return related(entry.text, line.text)
+    # "Got it, thanks" shares no word with its task. A model could dismiss a guess in any case.
+    return change.action == "close" and _is_guess(entry)
 
 
 def _fault_of_statement(
