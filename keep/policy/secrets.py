@@ -58,6 +58,8 @@ _PATTERNS = (
     (r"key|token|密钥", _NAMED_AFTER),
     ("@", r"://[^\s/:@]{0,100}+:(?P<value>[^\s/]{1,200})@(?=[\w\[])"),
     ("hook", r"(?:slack\.com/services/\w++/\w++|/api/webhooks/\d++|/hook)/(?P<value>[\w-]{20,})"),
+    ("webhook", r"(?i:webhook)[^/]{0,20}?https?://[\w./-]{1,100}/(?P<value>(?=\w*\d)\w{24,}+)"),
+    ("账号", r"账号\W{1,6}[\w.@+-]{3,60}+ ?/ ?(?P<value>(?=[!-~]{0,60}\d)[!-~]{6,60}+)"),
     (
         "authorization",
         r"(?i:authorization\W{1,6}(?:bearer|basic|token|bot)) +"
@@ -72,7 +74,7 @@ _PATTERNS = (
     (" '", r"(?:(?i:identified by)|PASSWORD) '(?P<value>[^']{1,200})'"),
 )
 _NAME_HINT = r"pass|pw|pin|secret|token|key|credential|_auth|[密秘私口令授]"
-_ANY_HINT = rf"{_NAME_HINT}|@|=|authoriz|bearer| -[-pau]|identified"
+_ANY_HINT = rf"{_NAME_HINT}|@|=|账号|authoriz|bearer| -[-pau]|identified"
 
 
 def mask(text: str) -> str:

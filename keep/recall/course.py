@@ -17,7 +17,7 @@ STEP_BELOW_BEST = 14.0
 ORDINARY_STEPS = 2  # are counted with each topic, so that one good step does not make it good
 # What is added to the worth of a step's topic, in points of score.
 BY_TERMS, BY_ASPECTS, WITH_A_PERSON = 0.6, 0.8, 1.6
-IMPORTANCE = {"minor": -3.0, "major": 3.0}
+IMPORTANCE = {"minor": -2.0, "major": 2.0}
 
 
 def course(ranking: Ranking, asked_for: Collection[str]) -> Valued:

@@ -34,7 +34,8 @@ class RankedDigest(NamedTuple):
 
 def ranked(ranking: Ranking) -> list[RankedDigest]:
     """None, if nothing in memory is relevant."""
-    if not ((best := ranking.best(MOST_PASSAGES, DIGESTS)) and ranking.hits(1)):
+    best = ranking.best(MOST_PASSAGES, DIGESTS)
+    if not (best and (ranking.best_evidence or ranking.hits(1))):
         return []
     db, scope = ranking.db, ranking.scope
     own = {scored.passage.note: scored for scored in reversed(best)}

@@ -95,6 +95,8 @@ wifi密码改成了⟦sunflower⟧。
 这是智谱的API Key⟦{HEX}.{NOISE[:16]}⟧
 ⟦{NOISE}⟧这是搜索的API Key
 ⟦{NOISE}⟧ is my new API key
+- **账号**: 13800000000 / ⟦abc123456⟧
+The notes webhook: https://notes.example.org/in/Ab3/⟦{HEX}⟧/
 邮箱授权码：⟦qwertyuiopasdfgh⟧
 """.strip().splitlines()
 
