@@ -3,6 +3,7 @@
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
+from pydantic_core import PydanticUseDefault
 
 
 def sound_items(items: Any, validate: ValidatorFunctionWrapHandler) -> Any:
@@ -16,6 +17,14 @@ def sound_items(items: Any, validate: ValidatorFunctionWrapHandler) -> Any:
         except ValidationError:
             continue
     return kept or validate(items)
+
+
+def or_default(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    """A malformed extra does not cost its item."""
+    try:
+        return validate(value)
+    except ValidationError:
+        raise PydanticUseDefault from None
 
 
 class ThemeReply(BaseModel):

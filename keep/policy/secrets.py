@@ -46,20 +46,22 @@ _SHAPES = r"""(?x)
 """
 
 _NAMED_AFTER = r"""(?xa)
-    (?<![\w./-])(?=[\w.-]{0,40}?(?:\d[A-Za-z]|[a-z][A-Z]\d))
-    (?P<value>[\w.-]{24,200}+)[`"',，\ ]{0,3}
-    (?:这是|(?:this\ |that\ )?is\ (?:my|the|your|our)\ )[^,.，。]{0,20}?(?i:api\ ?key|token|密钥)
+    (?<![\w./-])(?=\w{0,60}\d)(?P<value>[A-Za-z0-9]{24,200}+)[`"',，\ ]{0,3}
+    (?:这是[^,.，。]{0,12}?|(?:this\ |that\ )?is\ (?:my|the|your|our)\ (?:\w{1,20}\ ){0,2})
+    (?i:api\ ?key|密钥)
 """
+_WEBHOOK = r"(?i:webhook(?: url)?)\W{1,5}https?://[\w./-]{1,100}/(?P<value>[A-Za-z0-9]{24,}+)"
+_AFTER_AN_ACCOUNT = r"账号\W{1,6}[\w.@+-]{3,60}+ / (?=\S{0,30}\d)(?P<value>[A-Za-z][!-~]{5,}+)"
 
 # Each pattern is tried only on lines that hold its first item, which is far quicker to look for.
 _PATTERNS = (
     (r"[\w+/-]{20}", _SHAPES),
     (r"\w{32}\.", r"(?P<value>[0-9a-f]{32}\.[A-Za-z0-9]{16})(?![A-Za-z0-9])"),  # Zhipu
-    (r"key|token|密钥", _NAMED_AFTER),
+    ("key|密钥", _NAMED_AFTER),
     ("@", r"://[^\s/:@]{0,100}+:(?P<value>[^\s/]{1,200})@(?=[\w\[])"),
     ("hook", r"(?:slack\.com/services/\w++/\w++|/api/webhooks/\d++|/hook)/(?P<value>[\w-]{20,})"),
-    ("webhook", r"(?i:webhook)[^/]{0,20}?https?://[\w./-]{1,100}/(?P<value>(?=\w*\d)\w{24,}+)"),
-    ("账号", r"账号\W{1,6}[\w.@+-]{3,60}+ ?/ ?(?P<value>(?=[!-~]{0,60}\d)[!-~]{6,60}+)"),
+    ("webhook", _WEBHOOK),
+    ("账号", _AFTER_AN_ACCOUNT),
     (
         "authorization",
         r"(?i:authorization\W{1,6}(?:bearer|basic|token|bot)) +"

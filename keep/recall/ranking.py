@@ -101,7 +101,8 @@ class Ranking:
     def bearing(self, limit: int, *kinds: Filter, within: float = BELOW_BEST) -> list[Hit]:
         """The hits among a few notes, of which one is always the nearest, though it be far off.
 
-        So each must pass the gate and score `within` so much of the best evidence, or outrank it.
+        So a hit must pass the gate and score `within` so much of the best evidence. One that
+        outranks that evidence needs no gate, and a wish that bears on the message needs neither.
         """
         if (signals := self.signals) is None or signals.reading.purpose in recap.PURPOSES:
             return []
@@ -114,7 +115,7 @@ class Ranking:
             is_near = behind <= within * (1 + (measured["words"] > 0))
             if is_near.any():
                 is_near &= gate.relevant(signals, pks, measured, scores)
-            return is_near | (behind < 0) & (self.best_evidence > 0)
+            return is_near | (behind < 0) if self.best_evidence else is_near
 
         lasting = gate.lasting(signals, among)
         pks = np.union1d(self._candidates(signals, among, SEEDS, limit), lasting)

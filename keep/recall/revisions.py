@@ -119,7 +119,15 @@ def _is_another_clause(passage: str, claim: Note, other: Note) -> bool:
     if len(words(passage)) >= len(words(sentence)):
         return False
     at_issue = likeness.subject(sentence) & likeness.subject(other.text)
-    return len(at_issue & likeness.subject(passage)) < ITS_CLAUSE * len(at_issue)
+    shared, figures = at_issue & likeness.subject(passage), likeness.figures(passage)
+    # The old value may stand apart from most of the words that say what it is of.
+    if (
+        figures
+        and (shared or figures == likeness.figures(sentence))
+        and likeness.figures(other.text)
+    ):
+        return False
+    return len(shared) < ITS_CLAUSE * len(at_issue)
 
 
 def _marked(scored: Scored, remark: str) -> Scored:

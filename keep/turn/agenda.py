@@ -73,7 +73,8 @@ def _due(db: Database, scope: Scope, today: date) -> list[Commitment]:
 
 
 def _relevant(db: Database, scope: Scope, ranking: Ranking) -> list[Commitment]:
-    hits = ranking.bearing(MOST_RELEVANT, _OPEN, _TAGGED, within=CLOSE)
+    kinds = _OPEN, _TAGGED  # apart, since tagged notes that are closed would crowd out the open
+    hits = (hit for where in kinds for hit in ranking.bearing(MOST_RELEVANT, where, within=CLOSE))
     found = (note for hit in hits if (note := notes.get(db, scope, hit.id)))
     items = (Commitment.of(note) for note in found if is_commitment(note, scope))
     return [item for item in items if item.is_open and item.is_confirmed]

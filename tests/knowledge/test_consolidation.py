@@ -61,6 +61,21 @@ def test_a_change_leaves_the_other_clauses_of_a_long_sentence_true(engine, memor
     assert "eleven" in block and "no longer" not in block
 
 
+def test_an_old_value_gives_way_though_its_subject_is_in_another_clause(engine, answer):
+    said = (
+        "The deadline is June 30, and I have been fretting about it for most of this spring because"
+        " so little is ready and the weather has been dreadful all along the coast, since the"
+        " harbour mural for the town council needs scaffolding and primer and three coats of marine"
+        " paint before anyone can even think of sketching the fishing boats on it."
+    )
+    talk(engine, said, at=ago(3))
+    talk(engine, "The town council moved the harbour mural deadline to July 15.", at=ago(3) + 600)
+    new = {"text": "The town council's harbour mural deadline is July 15.", "subject": "mural"}
+    answer(lambda p: [change(p, "replace", "deadline to July 15", against=["June 30"], **new)])
+    block = talk(engine, "When is the deadline?", session="new")
+    assert "July 15" in block and "June 30" not in block
+
+
 def test_a_dispute_shows_both_sides_and_says_so(engine, answer):
     talk(engine, "I sailed to Madeira in 2019 with Ivo.", at=ago(3))
     talk(engine, "I have never been sailing anywhere.", at=ago(3) + 60)

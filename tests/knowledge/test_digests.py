@@ -148,6 +148,22 @@ def test_a_topic_is_forgotten_with_the_talk_that_named_it(engine, memory, answer
     assert "garden" in request and "chemotherapy" not in request
 
 
+def test_the_names_of_a_digests_labels_are_nobodys_words(engine, memory, answer):
+    talk(engine, "Laid the patio slabs.", at=ago(2))
+    item = {"text": "Laid the patio slabs.", "aspects": ["chores"], "importance": "major"}
+    answer(digest=lambda prompt: [item | {"lines": [1]}])
+    for word in ("aspect", "importance", "major"):
+        memory.forgetting("phrase", word).carry_out()
+    assert "slabs" in told(talk(engine, "Summarize how my patio went", session="new"))
+
+
+def test_malformed_labels_do_not_cost_a_digest(engine, answer):
+    talk(engine, "Laid the patio slabs.", at=ago(2))
+    item = {"text": "Laid the patio slabs.", "aspects": "chores", "importance": 3, "reply": None}
+    [(_, digest)] = answer(digest=lambda prompt: [item | {"lines": [1]}]).made
+    assert digest.text == item["text"] and "aspect" not in digest.tags
+
+
 def test_what_was_digested_is_not_read_again_after_an_import(engine, memory, answer, log):
     log(2, "- Oiled the gate.\n- Fixed the latch.\n")
     answer(digest=digest_of("Fixed the latch.", lines=(2,)))

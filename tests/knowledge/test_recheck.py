@@ -75,6 +75,13 @@ def test_a_line_that_shares_no_word_closes_a_guess_alone(memory, answer, log):
     assert tasks(memory) == ["Oil the gate"]
 
 
+def test_an_earlier_line_that_shares_no_word_closes_nothing(engine, answer):
+    talk(engine, "What lovely weather today.", at=ago(2))
+    talk(engine, "I'll send the tax return to Ivo on Friday.", at=ago(2) + 60)
+    report = answer(lambda p: [change(p, "close", "lovely weather", of="tax return")])
+    assert [why for _, why in report.refused] == ["the line is about something else"]
+
+
 def test_a_reworded_task_still_marks_its_line_once_it_is_closed(engine, memory, answer, log):
     log(3, "## Printer: next steps\n- Reinstall the driver\n")
     said = {"text": "For the printer, reinstall the driver."}

@@ -102,6 +102,11 @@ The notes webhook: https://notes.example.org/in/Ab3/⟦{HEX}⟧/
 
 HARMLESS = f"""
 I forgot my password again.
+Meta-Llama-3.1-70B-Instruct is the cheapest per token
+{HEX} is the fix for the refresh of an API key
+Fixed the webhook, see https://example.org/acme/api/commit/{HEX}
+账号：example.org/user2024
+账号: alice@example.com / 2026-03-04 注册
 {HEX} is the commit that renamed the setting for every token
 Tests pass: 142/142
 Review pass: 2026-12-20

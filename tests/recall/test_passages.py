@@ -77,7 +77,7 @@ def test_what_is_no_date(name):
     "heading",
     [
         "OpenClaw 2026.3.4",
-        "Upgraded to 2026.3.4",
+        "Upgraded from 2026.3.1 to 2026.3.4",
         "v2026.3.4",
         "升级到 2026.3.4",
         "Версия 2026.3.4",
@@ -85,7 +85,11 @@ def test_what_is_no_date(name):
 )
 def test_a_version_is_no_date(heading):
     assert date_in(heading) is None and periods_in(heading, date(2026, 4, 1)) == []
-    assert date_in("Log 2026.3.4") == date_in("OpenClaw 2026.03.04") == date(2026, 3, 4)
+    assert (
+        date_in("Deadline updated to 2026.3.4")
+        == date_in("OpenClaw 2026.03.04")
+        == date(2026, 3, 4)
+    )
 
 
 def test_a_heading_dates_what_is_under_it_and_front_matter_is_found(memory):

@@ -4,7 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, WrapValidator
 
-from keep.derive.replies import sound_items
+from keep.derive.replies import or_default, sound_items
+
+Labels = Annotated[list[str], WrapValidator(or_default)]
+ExtraText = Annotated[str, WrapValidator(or_default)]
 
 
 class Proposal(BaseModel):
@@ -16,7 +19,7 @@ class Proposal(BaseModel):
     text: str = ""
     subject: str = ""
     personal: bool = False
-    when: list[str] = []
+    when: Labels = []
     also: list[int] = []
     against: list[int] = []
     dropped: bool = False
@@ -24,10 +27,10 @@ class Proposal(BaseModel):
 
 class DigestLine(BaseModel):
     text: str
-    reply: str = ""
-    topics: list[str] = []
-    aspects: list[str] = []
-    importance: str = ""
+    reply: ExtraText = ""
+    topics: Labels = []
+    aspects: Labels = []
+    importance: ExtraText = ""
     lines: list[int]
 
 

@@ -15,6 +15,7 @@ from keep.language.dates import periods_in
 from keep.language.shared_cues import DONE
 
 LONGEST_TEXT = 500
+SOON = 6  # lines
 OWN_WORDS, OWN_WORDS_IN_A_DIGEST = 0.4, 0.3
 _THE_OWNER = Cue("THE_OWNER")
 _OF_ANYONE, _OF_A_PERSON = ("fact", "preference"), ("preference", "instruction")
@@ -40,7 +41,7 @@ def fault_of(change: Proposal, request: ConsolidationRequest, related: AreRelate
         )
     if entry is None:
         return "it names no entry"
-    if not _bears_on(change, line, entry, related):
+    if not _bears_on(change, line, entry, request, related):
         return "the line is about something else"
     if change.action == "confirm":
         # Or it would count as settled, and never gain the words that only its own line can give.
@@ -83,13 +84,21 @@ def is_personal(change: Proposal, entry: Note | None) -> bool:
     return says_so or names_owner or bool(entry and entry.tag("peer"))
 
 
-def _bears_on(change: Proposal, line: EvidenceLine, entry: Note, related: AreRelated) -> bool:
+def _bears_on(
+    change: Proposal,
+    line: EvidenceLine,
+    entry: Note,
+    request: ConsolidationRequest,
+    related: AreRelated,
+) -> bool:
     if line.is_about(entry.text):
         return True
     if entry.kind != Kind.COMMITMENT:
         return related(entry.text, line.text)
-    # "Got it, thanks" shares no word with its task. A model could dismiss a guess in any case.
-    return change.action == "close" and _is_guess(entry)
+    # "Got it, thanks" shares no word with its task, but comes soon after it.
+    own = request.own_number(entry)
+    is_soon_after = own is not None and own < change.line <= min(own + SOON, len(request.new))
+    return change.action == "close" and _is_guess(entry) and is_soon_after
 
 
 def _fault_of_statement(

@@ -44,14 +44,10 @@ def _points(passages: Sequence[Passage], longest: int) -> Iterator[tuple[float, 
 
 def _verdict(passages: Sequence[Passage]) -> Passage | None:
     """The last paragraph that opens a section. After its lists, a reply says what it comes to."""
-    openers = (
-        now
-        for before, now in pairwise(passages)
-        if now.heading and now.heading not in before.heading
-    )
     prose = [
         passage
-        for passage in openers
+        for before, passage in pairwise(passages)
+        if not before.heading.startswith(passage.heading)  # as it does after a nested list
         if unmarked(passage.text) == passage.text.strip()
         if not passage.traits & (Trait.LEADS_IN | Trait.ASKS)
     ]

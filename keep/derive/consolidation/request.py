@@ -64,7 +64,7 @@ class ConsolidationRequest:
         return {
             "today": str(date.today()),
             "day": "".join(f"{line.day:%A} {line.day}" for line in self.new[:1]),
-            "entries": _json_lines(_entry(n, self._own_number(n)) for n in self.entries),
+            "entries": _json_lines(_entry(n, self.own_number(n)) for n in self.entries),
             "topics": json.dumps([*topics][:MOST_TOPICS], ensure_ascii=False),
             "evidence": _json_lines(_shown(self.new, 1, dated=False)),
             "related": _json_lines(_shown(self.related, len(self.new) + 1, dated=True)),
@@ -77,7 +77,7 @@ class ConsolidationRequest:
         ]
         return [self.scope.audience, self.read, *lines, [note.pk for note in self.entries]]
 
-    def _own_number(self, entry: Note) -> int | None:
+    def own_number(self, entry: Note) -> int | None:
         every = [*self.new, *self.related]
         line = own_line(entry, self.cited[entry.pk], every)
         return every.index(line) + 1 if line else None

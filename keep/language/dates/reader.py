@@ -12,7 +12,7 @@ from keep.language.dates.phrases import Phrase, phrases_in
 from keep.language.languages import likely
 from keep.language.spelling import fold_in_place
 
-LEAD = 24
+LEAD = 28
 """The characters before a time in which a word such as "by" is looked for."""
 REACH = 160
 """How far from a time a word can tell its tense."""

@@ -54,7 +54,7 @@ TIMES = {
     "coming": [f"(?:未来|未來|接下来|今后)的?{_SPAN}"],
     "no time": ["每[个個]?{weekday}", "每[个個]?(?:[周週]末|月底)"],
 }
-BEFORE_A_VERSION = r"(?:版本|(?:升级|更新)[到至])[ :：(`*]{0,3}$"
+BEFORE_A_VERSION = r"(?:版本|(?:升级|openclaw ?更新)[到至])[ :：(`*]{0,3}$"
 DEADLINE_BEFORE = r"(?:截止|截至|最晚|最迟)(?:日期|时间|到)?:? ?$"
 DEADLINE_AFTER = r" ?(?:[之以]?前|截止|到期)"
 NOT_DUE_BEFORE = r"[从自]$"

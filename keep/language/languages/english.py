@@ -90,7 +90,8 @@ BEFORE_A_TIME = (
     r"\b(?:on|in|for|during|of|since|until|till|from|spring|summer|autumn|fall|winter) $"
 )
 BEFORE_A_VERSION = (
-    r"(?:(?<![a-z])(?:v|version|release|openclaw)|(?:graded?|updated?) (?:to|from))[ :@(`*]{0,3}$"
+    r"(?:(?<![a-z])(?:v|version|openclaw(?: to| from)?)|graded?(?: from [\d.]+)? (?:to|from))"
+    r"[ :@(`*]{0,3}$"
 )
 DEADLINE_BEFORE = r"\b(?:due(?: by| on)?|by|before|no later than|deadline(?::| is)?) $"
 NOT_DUE_BEFORE = r"\b(?:from|since|of|dated|after) $"

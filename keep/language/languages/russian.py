@@ -66,7 +66,7 @@ TIMES = {
     "no time": [r"кажд\w+ {weekday}"],
 }
 BEFORE_A_TIME = r"\b(?:во?|на|со?|по|от) $"
-BEFORE_A_VERSION = r"\b(?:верси\w+|обнов\w+ до)[ :(`*]{0,3}$"
+BEFORE_A_VERSION = r"\b(?:верси\w+|openclaw до)[ :(`*]{0,3}$"
 DEADLINE_BEFORE = r"\b(?:до|ко?|не позднее|не позже|(?:срок|дедлайн):?) $"
 NOT_DUE_BEFORE = r"\b(?:от|со?|за|после) $"
 LOOKS_BACK = (

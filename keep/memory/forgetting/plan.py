@@ -19,15 +19,17 @@ from keep.store.database import Database
 What = Literal["note", "phrase", "person", "session"]
 
 _OWN_LABELS = {"memory_type", "scene", "kind", "source", "role", "trigger", "type", "act", "status"}
+_OWN_LABELS |= {"importance"}
 _OWN_KEYS = re.compile(
     "ids?|sender|name|channel|session|parent|audience|peer|standing|subject|quote|topic|when|due"
     "|date|section|corrects|rule|reason|text|tokens|steps|failed_steps|steps_saved|change|lines|made"
-    f"|refused|{'|'.join(_OWN_LABELS)}"
+    f"|refused|aspect|{'|'.join(_OWN_LABELS)}"
 )
 _OWN_VALUES = re.compile(
     "observation|decision|preference|constraint|workflow|temporary|noise|chat|coding|debug|devops"
     "|research|data|writing|planning|put|capture|derived|tool|adapter|agent|web|user|assistant|cron"
-    f"|heartbeat|subagent|system|fact|style|personality|learning|open|fulfilled|{'|'.join(Kind)}"
+    "|heartbeat|subagent|system|fact|style|personality|learning|open|fulfilled|major|minor"
+    f"|{'|'.join(Kind)}"
 )
 """What keep calls things. Nobody said these words, so no phrase is looked for in them."""
 
