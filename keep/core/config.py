@@ -92,7 +92,7 @@ class Settings:
     local_only: bool = _setting(False, _switch, "Look for no model provider, and call none.")
     index: str = _setting("auto", _one_of("auto", "exact", "chroma"), "How vectors are searched.")
     chroma_url: str = _setting("", _url, "A Chroma server to use in place of the embedded one.")
-    block_tokens: int = _setting(2200, _number(100, 100_000), "The most tokens in a block.")
+    block_tokens: int = _setting(2600, _number(100, 100_000), "The most tokens in a block.")
     capture: bool = _setting(True, _switch, "Store the messages of each turn.")
     turn_log_days: int = _setting(90, _number(1, 36500), "How many days turns and events are kept.")
     idle_minutes: float = _setting(

@@ -30,6 +30,7 @@ _SHAPES = r"""(?x)
       | (?:gh[pousr]|hf|npm|gsk|r8|ntn|secret|whsec|shp(?:at|ss|ca)|dop_v1|lin_api)_
             [A-Za-z0-9]{24,}+
       | [sr]k_(?:live|test)_[A-Za-z0-9]{16,}+
+      | ark-[0-9a-f]{8}-[0-9a-f-]{27,}+
       | m0-[A-Za-z0-9]{32,}+
       | github_pat_\w{22,}+
       | (?:xox[abeprs]|xapp)-\d[\w-]{10,}+

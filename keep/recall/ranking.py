@@ -11,7 +11,7 @@ from keep.recall import excerpts, gate, recap, repeats, revisions, surroundings
 from keep.recall.catalog import Catalog, Floats, Ints, Mask, Places
 from keep.recall.excerpts import Scored
 from keep.recall.signals import WEIGHTS, Measured, Signals, weighted
-from keep.store import notes, passages
+from keep.store import consolidated, notes, passages
 from keep.store.database import Database
 
 SEEDS, QUICK_SEEDS = 120, 32
@@ -47,12 +47,13 @@ class Ranking:
         without: Collection[str] = (),
         tokens: int | None = None,
         ungated: bool = False,
+        unread: bool = False,
     ) -> list[Hit]:
         """The best excerpts, among the notes that also match `where`.
 
         `without` names notes whose words the reader has already. With `tokens`, the hits hold
         as much as fits in that many, labels included. `ungated` is for a caller that judges
-        relevance by itself.
+        relevance by itself. `unread` leaves out what consolidation has read.
         """
         if (signals := self.signals) is None or limit < 1:
             return []
@@ -81,6 +82,9 @@ class Ranking:
             if tokens:
                 ranked = surroundings.added(self.db, self.scope, signals, among, ranked)
         ranked = revisions.corrected(self.db, self.scope, ranked)
+        if unread:
+            read = consolidated.read_among(self.db, [scored.passage.pk for scored in ranked])
+            ranked = [scored for scored in ranked if scored.passage.pk not in read]
         if gated and tokens:
             ranked = revisions.current(self.db, self.scope, ranked, signals.reading)
             ranked = revisions.with_closed_tasks(self.db, self.scope, ranked)

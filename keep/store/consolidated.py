@@ -89,6 +89,11 @@ def are_unread(db: Database, pks: list[int]) -> bool:
     return bool(count == len(pks))
 
 
+def read_among(db: Database, pks: list[int]) -> set[int]:
+    sql = "SELECT passage FROM consolidated WHERE passage IN (SELECT value FROM json_each(?))"
+    return {row[0] for row in db.all(sql, (json.dumps(pks),))}
+
+
 def mark(db: Database, pks: Iterable[int]) -> None:
     sql = "INSERT OR IGNORE INTO consolidated SELECT pk FROM passages WHERE pk = ?"
     db.many(sql, ((pk,) for pk in pks))

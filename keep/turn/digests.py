@@ -14,7 +14,7 @@ from keep.recall.ranker import Ranking
 from keep.store import knowledge, notes
 from keep.store.database import Database
 
-TOKENS = {Purpose.SURVEY: 1800, Purpose.QUESTION: 800, Purpose.RECAP: 450, Purpose.RESUME: 250}
+TOKENS = {Purpose.SURVEY: 2250, Purpose.QUESTION: 900, Purpose.RECAP: 450, Purpose.RESUME: 250}
 LIST_TOKENS, SEVERAL_TOKENS = 1100, 500
 MOST_LATEST = 60
 LABEL_TOKENS = 10

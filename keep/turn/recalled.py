@@ -24,7 +24,7 @@ from keep.store import knowledge, notes
 from keep.store.database import Database
 from keep.turn.block import room_beside
 
-WITH_DIGESTS, LEAST_BESIDE_DIGESTS = 1150, 180  # tokens
+WITH_DIGESTS, FOR_THE_UNREAD = 1000, 200  # tokens
 MOST_FACTS, MOST_WISHES = 3, 6
 FACTS_WITHIN = 1.3  # points of score below the best evidence
 
@@ -43,8 +43,10 @@ def recalled(
         in_prompt |= notes.ids_since(db, turn.scope, turn.session, turn.live_since)
     room = max(room_beside(offered, budget), budget // 3)
     if told := sum(estimate_tokens(item.text) for item in offered if item.section == "digests"):
-        room = min(room, max(WITH_DIGESTS - told, LEAST_BESIDE_DIGESTS))
-    hits = ranking.hits(limit, PASSAGES, without=in_prompt, tokens=room)
+        room = min(room, max(WITH_DIGESTS - told, FOR_THE_UNREAD))
+    # Beside a full account, what was digested would only say it again.
+    is_full = WITH_DIGESTS - told < FOR_THE_UNREAD
+    hits = ranking.hits(limit, PASSAGES, without=in_prompt, tokens=room, unread=is_full)
     if not told or (ranking.signals and ranking.signals.reading.names_several):
         # Digests tell what the facts would, but advice still needs the owner's wishes.
         hits += [*_other_facts(db, turn, ranking, hits, in_prompt)]

@@ -89,6 +89,14 @@ def test_where_room_is_short_a_digests_aspects_and_importance_decide(engine, ans
     assert ("Molo" in steps) == (labels not in ({}, {"importance": "huge"}))
 
 
+def test_beside_a_full_account_only_what_is_not_yet_digested_is_quoted(engine, answer):
+    crowded_day(engine, answer)
+    talk(engine, "The works at the old house by the river are off.", at=ago(1), session="later")
+    block = talk(engine, "List my works at the old house by the river in order", session="new")
+    quoted = block.partition("## Similar notes")[2]
+    assert "Kado" in told(block) and "are off" in quoted and "Ordered" not in quoted
+
+
 def test_advice_in_the_light_of_several_matters_gets_their_digests(engine, answer):
     days = ["My knee hurts on stairs.", "My travel budget is 900 euros.", "Ana gets seasick."]
     for number, said in enumerate(days, 1):

@@ -18,6 +18,7 @@ TOKENS = [
     *(prefix + NOISE for prefix in ("AIza", "ya29.", "xoxb-1234-", "1234567890:AA", "whsec_")),
     "sk-or-v1-" + HEX + HEX,
     "sk-" + HEX,
+    f"ark-{UUID}-1a2b3",
     "AKIA" + NOISE.upper()[:16],
     "ABSK" + NOISE + NOISE + "==",
     f"eyJ{NOISE}.eyJ{NOISE}.{NOISE}",
