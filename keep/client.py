@@ -1,5 +1,6 @@
 """The `keep` command: hands its arguments to the store's daemon, and prints what comes back."""
 
+import gc
 import os
 import sys
 
@@ -93,4 +94,5 @@ def _offer(store: str, request: bytes, env: dict[str, str], streams: Streams) ->
     if (status := relay(connection, streams)) is None:
         log = os.path.join(store, channel.LOG)
         streams.complain(f"The daemon stopped midway. Try again; see {log}.")
+    gc.freeze()  # or Python looks for garbage as it exits, which takes a tenth of the command
     return 1 if status is None else status
