@@ -7,7 +7,7 @@ import numpy as np
 
 from keep.recall.catalog import Floats, Mask, Places
 from keep.recall.query import Purpose
-from keep.recall.signals import WEIGHTS, Measured, Signals, has
+from keep.recall.signals import WEIGHTS, Measured, Signals, has, less_verbatim
 from keep.store.passages import Trait
 
 # Evidence is on the scale of `Meaning.closeness`, where 1 is a question beside its answer.
@@ -72,8 +72,7 @@ def relevant(signals: Signals, pks: Places, measured: Measured, scores: Floats) 
     if not (plain := allowed & (_evidence(signals, pks, measured) + exact >= enough)).any():
         return plain
     topical = sum(WEIGHTS[name] * measured[name] for name in measured if name in ON_TOPIC)
-    # An earlier copy of the message itself must not set the bar for the rest.
-    own = scores - WEIGHTS["verbatim"] * measured["verbatim"]
+    own = less_verbatim(measured, scores)
     best = np.sort(own[plain])[-3:]
     # Nor must a message that only asked about the subject set it for the notes that answer.
     best_note = max(own[~is_talk].max(initial=-np.inf), best[-1] - bar.below_in_notes)
@@ -93,8 +92,8 @@ def lasting(signals: Signals, among: Mask) -> Places:
         return found[0]
     is_request = signals.reading.purpose in (Purpose.REQUEST, Purpose.INQUIRY)
     for trait, (on_a_request, on_a_question, most) in BEARING.items():
-        if (least := on_a_request if is_request else on_a_question) < np.inf:
-            pks = np.flatnonzero(among & has(signals.layout.traits, trait))
+        least = on_a_request if is_request else on_a_question
+        if least < np.inf and len(pks := np.flatnonzero(among & has(signals.layout.traits, trait))):
             shared = RARE_WORD * np.minimum(signals.keywords.score(pks), 1)
             closeness = signals.meaning.closeness(pks) + shared
             best = np.argsort(-closeness)[:most]

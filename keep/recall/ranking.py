@@ -10,7 +10,7 @@ from keep.core.model import EVIDENCE_KINDS, Filter, Hit, Scope
 from keep.recall import excerpts, gate, recap, repeats, revisions, surroundings
 from keep.recall.catalog import Catalog, Floats, Ints, Mask, Places
 from keep.recall.excerpts import Scored
-from keep.recall.signals import WEIGHTS, Measured, Signals, weighted
+from keep.recall.signals import WEIGHTS, Measured, Signals, less_verbatim, weighted
 from keep.store import consolidated, notes, passages
 from keep.store.database import Database
 
@@ -137,7 +137,7 @@ class Ranking:
         pks = self._candidates(signals, among, QUICK_SEEDS, 2)
         measured = signals.measure(pks)
         scores = weighted(measured).sum(axis=0)
-        own = scores - WEIGHTS["verbatim"] * measured["verbatim"]
+        own = less_verbatim(measured, scores)
         return float(own[gate.relevant(signals, pks, measured, scores)].max(initial=0))
 
     def _among(self, signals: Signals, where: Filter | None) -> Mask:
@@ -175,7 +175,7 @@ class Ranking:
             chosen = listed.take(signals.layout.vector, mode="clip")
             chosen[repeats.best(signals.by_words * among, count * 8)] = True
             return np.flatnonzero(chosen & among)
-        pks = repeats.best(np.where(among, signals.estimate_all(), -np.inf), count * 40)
+        pks = repeats.best(np.where(among, signals.estimate_of_all, -np.inf), count * 40)
         return pks[among[pks]]
 
     def _outline(self, signals: Signals, among: Mask) -> list[Scored]:

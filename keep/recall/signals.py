@@ -137,7 +137,8 @@ class Signals:
         lift = self.meaning.lift(pks) if self.meaning else 0
         return self.by_words[pks] + self._by_voice(pks) + ALL_MEANING * self._trust * lift
 
-    def estimate_all(self) -> Floats:
+    @cached_property
+    def estimate_of_all(self) -> Floats:
         lift = self.meaning.lift_all() if self.meaning else 0
         return self.by_words + self._by_voice(slice(None)) + ALL_MEANING * self._trust * lift
 
@@ -187,6 +188,11 @@ class Signals:
 def weighted(measured: Measured) -> Floats:
     """A row for each signal, with what it adds to the scores."""
     return np.array([WEIGHTS[name] * values for name, values in measured.items()])
+
+
+def less_verbatim(measured: Measured, scores: Floats) -> Floats:
+    """An earlier copy of the message itself must not set the bar for the rest."""
+    return scores - WEIGHTS["verbatim"] * measured["verbatim"]
 
 
 def has(traits: Places, trait: Trait) -> Mask:

@@ -45,17 +45,23 @@ def test_old_evidence_that_is_read_later_does_not_win(engine, memory, answer, lo
     assert "etired" in block and "90" not in block
 
 
-def test_a_change_leaves_the_other_clauses_of_a_long_sentence_true(engine, memory, answer):
+def move_the_deadline(engine, answer, said, later, **new):
+    """`said` gives June 30, and the model replaces that by the July 15 of `later`."""
+    talk(engine, said, at=ago(3))
+    talk(engine, later, at=ago(3) + 600)
+    answer(lambda p: [change(p, "replace", "to July 15", against=["June 30"], **new)])
+
+
+def test_a_change_leaves_the_other_clauses_of_a_long_sentence_true(engine, answer):
     said = (
         "The deadline for the harbour mural is June 30 and the council wants to see sketches of the"
         " mural well before that, which has been on my mind for most of this spring, and by the way"
         " my sister Ingrid keeps eleven beehives behind her farmhouse in the hills above Tromso,"
         " where she has lived ever since she gave up teaching at the village school."
     )
-    talk(engine, said, at=ago(3))
-    talk(engine, "The deadline for the harbour mural moved to July 15.", at=ago(3) + 600)
+    later = "The deadline for the harbour mural moved to July 15."
     new = {"text": "The deadline for the harbour mural is July 15.", "subject": "mural deadline"}
-    answer(lambda p: [change(p, "replace", "moved to July 15", against=["June 30"], **new)])
+    move_the_deadline(engine, answer, said, later, **new)
     assert "June 30" not in talk(engine, "When is my mural deadline?", session="new")
     block = talk(engine, "How many beehives does my sister keep?", session="other")
     assert "eleven" in block and "no longer" not in block
@@ -68,10 +74,9 @@ def test_an_old_value_gives_way_though_its_subject_is_in_another_clause(engine, 
         " harbour mural for the town council needs scaffolding and primer and three coats of marine"
         " paint before anyone can even think of sketching the fishing boats on it."
     )
-    talk(engine, said, at=ago(3))
-    talk(engine, "The town council moved the harbour mural deadline to July 15.", at=ago(3) + 600)
+    later = "The town council moved the harbour mural deadline to July 15."
     new = {"text": "The town council's harbour mural deadline is July 15.", "subject": "mural"}
-    answer(lambda p: [change(p, "replace", "deadline to July 15", against=["June 30"], **new)])
+    move_the_deadline(engine, answer, said, later, **new)
     block = talk(engine, "When is the deadline?", session="new")
     assert "July 15" in block and "June 30" not in block
 

@@ -31,9 +31,9 @@ def _points(passages: Sequence[Passage], longest: int) -> Iterator[tuple[float, 
     for passage, title, last_title in zip(passages, titles, ["", *titles], strict=False):
         if title and title != last_title:
             yield 0, shorten(title, LEAST_OF_A_POINT)
-        # A bullet that others are nested in is given as their title.
         if passage is verdict:
             yield 0, shorten(_plain(passage.text), max(longest, LEAST_OF_VERDICT))
+        # A bullet that others are nested in is given as their title.
         elif (point := _plain(passage.text)) not in all_titles:
             before[passage.heading] += 1
             yield (

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, Self
 
-from keep.core.model import Evidence, Filter, Kind, Note, Scope, State
+from keep.core.model import Evidence, Kind, Note, Scope, State
 from keep.core.records import DerivedRecord
 from keep.core.text import shorten
 from keep.derive.commitments.commitment import Commitment
 from keep.derive.consolidation.lines import EvidenceLine, own_line
+from keep.recall.digests import DIGESTS
 from keep.store import consolidated, links, notes, passages
 from keep.store.database import Database
 
@@ -58,7 +59,7 @@ class ConsolidationRequest:
 
     def slots(self, db: Database) -> dict[str, str]:
         """As JSON lines, so that no text can leave its field."""
-        recent = notes.select(db, self.scope, Filter(frozenset({Kind.DIGEST})), 400)
+        recent = notes.select(db, self.scope, DIGESTS, 400)
         own = (note for note in recent if note.scope == self.scope)
         topics = dict.fromkeys(topic for note in own for topic in note.tags.get("topic", ()))
         return {

@@ -18,8 +18,18 @@ from keep.store.database import Database
 
 What = Literal["note", "phrase", "person", "session"]
 
-_OWN_LABELS = {"memory_type", "scene", "kind", "source", "role", "trigger", "type", "act", "status"}
-_OWN_LABELS |= {"importance"}
+_OWN_LABELS = {
+    "memory_type",
+    "scene",
+    "kind",
+    "source",
+    "role",
+    "trigger",
+    "type",
+    "act",
+    "status",
+    "importance",
+}
 _OWN_KEYS = re.compile(
     "ids?|sender|name|channel|session|parent|audience|peer|standing|subject|quote|topic|when|due"
     "|date|section|corrects|rule|reason|text|tokens|steps|failed_steps|steps_saved|change|lines|made"
